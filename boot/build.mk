@@ -1,0 +1,15 @@
+# The stub: one ELF file per codec, which the packer carries inside it.
+
+$(eval $(call library,DTC_SRC,device-tree-compiler,$(addprefix libfdt/,fdt.c fdt_ro.c fdt_rw.c \
+    fdt_wip.c)))
+COMPILE_arm += -isystem $(DTC_SRC)/libfdt
+
+STUB_SOURCES := $(wildcard boot/*.S boot/*.c lib/*.S) $(LIB_SOURCES) $(DTC_SRC_FILES)
+STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
+STUB_LINK = $(CROSS_COMPILE)gcc -march=armv4 -marm -nostdlib -pie -T ld/stub.lds \
+    -Wl,--gc-sections,--fix-v4bx,--no-dynamic-linker,--build-id=none,-z,noexecstack
+
+$(STUBS): $(BUILD)/stubs/%.elf: ld/stub.lds FORCE \
+        $$(call objects,arm,$$(STUB_SOURCES) $$($$*_SOURCES) $$($$*_STUB_SOURCES))
+	$(call step,LD,$(STUB_LINK) -Xlinker --defsym=codec_decode=$*_decode $(filter %.o,$^) \
+	    -lc_nano -lgcc -o $@)

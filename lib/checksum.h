@@ -1,0 +1,34 @@
+/* The checksum of stub, descriptor and payload. docs/format.md defines it. */
+#ifndef LIB_CHECKSUM_H
+#define LIB_CHECKSUM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct checksum {
+    uint32_t word[4];
+};
+
+/* A sum in progress over a word-aligned buffer of any size. */
+struct checksum_pass {
+    const uint8_t *next; /* everything below has been summed */
+    const uint8_t *end;
+    uint32_t features;
+    uint64_t sum, sum_of_sums;
+};
+
+void checksum_start(struct checksum_pass *pass, const void *data, uint32_t size, uint32_t features);
+
+/* Sums at least everything below `limit`, which may lie past the end of the buffer. */
+void checksum_cover(struct checksum_pass *pass, const uint8_t *limit);
+
+/* Sums what is left of a buffer of whole words, and goes on as if `data` followed it. */
+void checksum_continue(struct checksum_pass *pass, const void *data, uint32_t size);
+
+/* Sums what is left. */
+struct checksum checksum_finish(struct checksum_pass *pass);
+
+struct checksum checksum_of(const void *data, uint32_t size, uint32_t features);
+bool checksum_equal(const struct checksum *a, const struct checksum *b);
+
+#endif

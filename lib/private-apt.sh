@@ -1,0 +1,31 @@
+#!/bin/bash
+# Runs apt-get on a private state folder that also knows source packages and armhf binaries.
+# It uses the system's mirrors and changes nothing in the system's apt set-up.
+# Usage: private-apt.sh STATE_FOLDER APT_GET_ARGUMENT...
+set -euo pipefail
+state=$(realpath -m "$1")
+shift
+mkdir -p "$state/lists/partial" "$state/cache/archives/partial"
+
+private_apt() {
+    apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=- \
+        -o Dir::State::Lists="$state/lists" -o Dir::Cache="$state/cache" \
+        -o APT::Architectures::=armhf -o APT::Sandbox::User="$(id -un)" \
+        -o Acquire::Languages=none -o Acquire::Retries=3 "$@"
+}
+
+exec 9>"$state/lock"
+flock 9
+# A day-old index may name versions that security updates have replaced.
+if [[ -z $(find "$state" -maxdepth 1 -name updated -mtime -1) ]]; then
+    # shellcheck disable=SC2016 # apt expands these fields
+    apt-get indextargets --format '$(REPO_URI) $(RELEASE) main' 'Created-By: Packages' \
+        'Origin: Debian' | sort -u | sed 's/.*/deb-src &\ndeb [arch=armhf] &/' >"$state/sources.list"
+    if [[ ! -s $state/sources.list ]]; then
+        echo "apt knows no Debian mirror: run 'apt-get update', or see docs/building.md" >&2
+        exit 1
+    fi
+    private_apt update
+    touch "$state/updated"
+fi
+private_apt "$@"
