@@ -1,4 +1,4 @@
-/* The checksum of stub, descriptor and payload. docs/format.md defines it. */
+/* The checksum of stub, descriptor and payload. docs/checksum.md defines it. */
 #ifndef LIB_CHECKSUM_H
 #define LIB_CHECKSUM_H
 
@@ -9,12 +9,20 @@ struct checksum {
     uint32_t word[4];
 };
 
+/* The assembly knows this layout. */
+struct checksum_state {
+    uint64_t sum;
+    uint64_t sum_of_sums; /* of `sum` after each row */
+    uint32_t parity;
+};
+
 /* A sum in progress over a word-aligned buffer of any size. */
 struct checksum_pass {
     const uint8_t *next; /* everything below has been summed */
     const uint8_t *end;
     uint32_t features;
-    uint64_t sum, sum_of_sums;
+    uint32_t covered; /* bytes, earlier buffers included */
+    struct checksum_state state;
 };
 
 void checksum_start(struct checksum_pass *pass, const void *data, uint32_t size, uint32_t features);
