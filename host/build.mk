@@ -7,6 +7,7 @@ HOST_SOURCES := $(filter-out host/main.c,$(wildcard host/*.c host/*/*.c)) host/s
 
 $(call all_objects,host/codec.c host/stubs.S): FILE_FLAGS += \
     -D'CODEC_LIST=$(patsubst %,CODEC(%),$(CODECS))'
+$(call all_objects,host/main.c): FILE_FLAGS += -D'PIGGY_VERSION="$(VERSION)"'
 $(call all_objects,host/stubs.S): FILE_FLAGS += -I$(BUILD)/stubs
 $(call all_objects,host/stubs.S): $(STUBS)
 

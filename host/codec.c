@@ -38,7 +38,8 @@ struct span codec_stub(const struct codec *codec)
         return (struct span){name##_stub, (uintptr_t)name##_stub_end - (uintptr_t)name##_stub};
     CODEC_LIST
 #undef CODEC
-    (void)codec;
+        (void)
+        codec;
     return (struct span){0};
 }
 

@@ -1,0 +1,22 @@
+/* Puts a piggy zImage together, as lib/format.h lays it out. */
+#ifndef HOST_ASSEMBLE_H
+#define HOST_ASSEMBLE_H
+
+#include "host/codec.h"
+#include "host/kernel.h"
+#include "host/settings.h"
+
+struct parts {
+    struct span stub; /* an ELF file */
+    const struct codec *codec;
+    const struct kernel *kernel; /* with its text offset and bss size known */
+    const struct settings *settings;
+    struct span stream;
+    struct span dtbs;         /* to append */
+    uint32_t summed_dtb_size; /* of the first of them, or 0 to leave it unchecked */
+};
+
+/* Proves with the stub's decoder that the stream gives the Image, then fills the empty `zimage`. */
+bool assemble_zimage(const struct parts *parts, struct bytes *zimage);
+
+#endif
