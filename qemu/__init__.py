@@ -1,0 +1,1 @@
+"""Runs images in QEMU, for the tests, the demo and the benchmark."""

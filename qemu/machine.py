@@ -1,0 +1,108 @@
+"""One QEMU process, and what it prints."""
+import os
+import re
+import select
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from qemu.boards import MIB, Board
+
+Argument = str | Path
+TIMED_OUT = 124  # the status of timeout(1)
+# Lines after which no boot goes on.
+FATAL_LINE = r"(?m)^(piggy: |.*Kernel panic).*\n"
+
+
+class MachineEnded(Exception):
+    """QEMU is gone, or the guest has given up."""
+
+
+class Machine:
+    """A running QEMU, for a `with` block. It has no network and ends after `timeout` seconds."""
+
+    def __init__(self, board: Board, ram_size: int, arguments: Sequence[Argument],
+                 timeout: float = 600, inherit: Sequence[int] = ()) -> None:
+        self._semihosting, guest_end = os.pipe()
+        self._process = subprocess.Popen(
+            ["timeout", "--foreground", "--kill-after=30", str(timeout), "qemu-system-arm",
+             "-M", board.machine, *(["-cpu", board.cpu] if board.cpu else []),
+             "-m", f"{(board.fixed_ram or ram_size) // MIB}M",
+             "-nic", "none", "-display", "none", "-monitor", "none", "-no-reboot",
+             "-audiodev", "none,id=quiet", "-global", "pl041.audiodev=quiet",
+             *["-serial", "null"] * board.uart.port, "-serial", "stdio",
+             "-chardev", f"file,id=semihosting,path=/dev/fd/{guest_end}",
+             "-semihosting-config", "enable=on,target=native,chardev=semihosting", *arguments],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0,
+            pass_fds=[guest_end, *inherit])
+        os.close(guest_end)
+        assert self._process.stdin and self._process.stdout and self._process.stderr
+        self._keyboard = self._process.stdin
+        self._console = self._process.stdout.fileno()
+        self._errors = self._process.stderr.fileno()
+        self._output = {fd: bytearray() for fd in (self._console, self._semihosting, self._errors)}
+        self._open = set(self._output)
+        self._expected_up_to = 0
+
+    def __enter__(self) -> "Machine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.terminate()  # QEMU ends in good order, so that plugins report
+        with self._process:
+            while self._open:
+                self.collect()
+        os.close(self._semihosting)
+
+    def _text(self, channel: int) -> str:
+        return self._output[channel].decode(errors="replace").replace("\r", "")
+
+    @property
+    def console(self) -> str:
+        return self._text(self._console)
+
+    @property
+    def semihosting(self) -> str:
+        return self._text(self._semihosting)
+
+    @property
+    def errors(self) -> str:
+        """What QEMU itself, or a plugin, has printed."""
+        return self._text(self._errors)
+
+    @property
+    def status(self) -> int:
+        """Waits for QEMU to end."""
+        return self._process.wait()
+
+    def collect(self, seconds: float | None = None, also: Sequence[int] = ()) -> bool:
+        """Waits for some output. Returns whether one of the files in `also` can be read."""
+        ready = set(select.select([*self._open, *also], [], [], seconds)[0])
+        for channel in ready & self._open:
+            data = os.read(channel, 1 << 16)
+            self._output[channel] += data
+            if not data:
+                self._open.remove(channel)
+        return not ready.isdisjoint(also)
+
+    def expect(self, pattern: str) -> re.Match[str]:
+        """Waits for the console to show `pattern`, past the last match."""
+        while True:
+            text = self.console[self._expected_up_to:]
+            if match := re.search(pattern, text):
+                self._expected_up_to += match.end()
+                return match
+            if not self._open or re.search(FATAL_LINE, text):
+                raise MachineEnded(f"no {pattern!r} on the console:\n{self.console[-4000:]}\n"
+                                   f"{self.errors}")
+            self.collect()
+            if self._open:  # output comes a byte at a time: let some gather
+                select.select([], [], [], 0.02)
+
+    def type(self, text: str) -> None:
+        self._keyboard.write(text.encode())
+
+    def wait(self) -> None:
+        """Lets the guest run until it ends QEMU."""
+        while self._open:
+            self.collect()

@@ -1,0 +1,13 @@
+# `make test`: pytest runs everything, the cmocka programs too. TESTS= takes pytest's arguments.
+
+# Built in parallel before the tests start. Any other target is built when a test asks for it.
+TEST_PROGRAMS += $(BUILD)/piggy $(UNIT_TESTS)
+
+.PHONY: test test-boards
+test: TEST_SELECTION := not exhaustive
+test-boards: TEST_SELECTION := boards or exhaustive
+test test-boards:
+	$(call packages,install,build demo test)
+	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_PROGRAMS)
+	@BUILD=$(BUILD) UP_TO_DATE='$(TEST_PROGRAMS)' \
+	    $(PYTHON) -m pytest -n $(JOBS) -m '$(TEST_SELECTION)' $(TESTS)
