@@ -19,6 +19,9 @@ enum { UART_NONE = 0, UART_SEMIHOSTING = 0x100 };
 /* Describes a UART of the kind that --console names. Returns false for an unknown kind. */
 bool uart_of_kind(struct uart *uart, const char *kind, uint32_t addr);
 
+/* Describes the console that a device tree names, if it has one of a known kind. */
+bool uart_of_tree(struct uart *uart, const void *tree);
+
 /* The name of the index-th kind, or NULL past the last. */
 const char *uart_kind_name(unsigned index);
 
