@@ -4,6 +4,9 @@ $(eval $(call library,DTC_SRC,device-tree-compiler,$(addprefix libfdt/,fdt.c fdt
     fdt_wip.c)))
 COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 
+# tree_size has checked every tree, so libfdt need only allow for blocks that are out of order.
+$(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += -DFDT_ASSUME_MASK=0x2f
+
 STUB_SOURCES := $(wildcard boot/*.S boot/*.c lib/*.S) $(LIB_SOURCES) $(DTC_SRC_FILES)
 STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
 STUB_LINK = $(CROSS_COMPILE)gcc -march=armv4 -marm -nostdlib -pie -T ld/stub.lds \

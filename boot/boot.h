@@ -1,0 +1,29 @@
+/* The state of a boot. It starts on the first stack, and goes with the stub to its work area. */
+#ifndef BOOT_BOOT_H
+#define BOOT_BOOT_H
+
+#include "boot/arm.h"
+#include "boot/cpu.h"
+#include "lib/handover.h"
+
+struct boot {
+    _Alignas(8) uint32_t machine_id; /* aligned as the stack below it must be */
+    uint32_t params_addr;            /* r2 */
+    struct cpu cpu;
+    struct uart console;
+    uint32_t console_trees[2]; /* where a tree might name the console; 0 once tried */
+    bool has_failed, has_moved_all;
+    struct handover handover;
+    struct layout layout;
+    struct plan plan;
+};
+
+/* In this copy of the stub. */
+extern const struct piggy_header stub_header __asm__("_start");
+extern const struct descriptor piggy_data;
+extern struct boot *current_boot;
+
+/* In loader.c: finds the params, checks them, and fills in boot->handover and boot->layout. */
+void loader_survey(struct boot *boot);
+
+#endif

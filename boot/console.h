@@ -1,0 +1,10 @@
+/* Writing to a UART that the loader has set up. */
+#ifndef BOOT_CONSOLE_H
+#define BOOT_CONSOLE_H
+
+#include "lib/uart.h"
+
+/* Does nothing if there is no console. */
+void console_put(struct uart *console, char character);
+
+#endif

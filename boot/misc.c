@@ -1,0 +1,143 @@
+/* The boot, step by step. */
+#include <string.h>
+
+#include "boot/report.h"
+#include "boot/work_area.h"
+#include "lib/codec.h"
+
+extern const uint32_t entry[];
+decode_function codec_decode;
+__attribute__((noreturn)) void boot_main(uint32_t machine_id, uint32_t params_addr);
+__attribute__((noreturn)) void jump_to_kernel(uint32_t addr, uint32_t machine_id, uint32_t params);
+
+static void note_consoles(struct boot *boot)
+{
+    if (piggy_data.console_check == format_console_check(&piggy_data.console))
+        boot->console = piggy_data.console;
+    boot->console_trees[0] = boot->params_addr;
+    boot->console_trees[1] = address_of(&stub_header) + stub_header.zimage.end;
+}
+
+static void verify_stub(void)
+{
+    const struct piggy_tag *tag = &stub_header.piggy;
+    uint32_t start = address_of(&stub_header);
+    uint32_t descriptor_offset = address_of(&piggy_data) - start;
+
+    /* The offsets say what to sum, so they come first. */
+    if (tag->code_offset == address_of(entry) - start &&
+        tag->descriptor_offset == descriptor_offset &&
+        piggy_data.payload_offset - descriptor_offset <=
+            sizeof piggy_data + MAX_SETTINGS_SIZE + ZIMAGE_ALIGNMENT) {
+        struct checksum sum = format_stub_sum(&stub_header);
+
+        if (checksum_equal(&sum, &tag->stub_sum))
+            return;
+    }
+    report_failure("stub damaged: wrong checksum of %08x-%08x", start,
+                   address_of(piggy_data.writes));
+}
+
+static void apply_board_settings(struct boot *boot)
+{
+    for (uint32_t i = 0; i < piggy_data.write_count; i++)
+        *(volatile uint32_t *)pointer_to(piggy_data.writes[i].addr) = piggy_data.writes[i].value;
+    if (piggy_data.flags & FLAG_SET_MACHINE_ID)
+        boot->machine_id = piggy_data.machine_id;
+}
+
+static void make_plan(struct boot *boot)
+{
+    enum plan_result result = plan_layout(&boot->layout, &boot->plan);
+    const struct range *collision = boot->plan.collision;
+
+    if (result != PLAN_OK)
+        report_failure(plan_failure_format(result), collision[0].start, collision[0].end,
+                       collision[1].start, collision[1].end);
+}
+
+static void make_moves(struct boot *boot)
+{
+    for (uint32_t i = 0; i < boot->plan.move_count; i++) {
+        const struct move *move = &boot->plan.moves[i];
+
+        memmove(pointer_to(move->to), pointer_to(move->from.start), range_size(move->from));
+        if (move->object == OBJECT_PARAMS) {
+            boot->console_trees[0] = move->to;
+            if (handover_leaves_stale_tree(&boot->handover, move))
+                tree_wipe(pointer_to(move->from.start));
+        }
+    }
+}
+
+static void edit_params(struct boot *boot)
+{
+    uint32_t addr = boot->plan.places[OBJECT_PARAMS].start;
+
+    if (!handover_edit(&boot->handover, &boot->layout, &boot->plan, pointer_to(addr),
+                       work_area_of(boot)->cmdline))
+        report_failure("broken DTB at %08x", addr);
+    if (addr)
+        boot->params_addr = addr;
+}
+
+static void decode_kernel(const struct boot *boot)
+{
+    struct range payload = boot->plan.places[OBJECT_PAYLOAD];
+    struct range loaded = boot->layout.objects[OBJECT_PAYLOAD];
+    struct decode_job job = {
+        .in = pointer_to(payload.start),
+        .in_size = piggy_data.stream_size,
+        .out = pointer_to(boot->layout.zreladdr),
+        .out_size = piggy_data.image_size,
+        .workspace = pointer_to(boot->plan.workspace.start),
+        .features = boot->cpu.features,
+    };
+
+    checksum_start(&job.checksum, job.in, range_size(payload), job.features);
+    bool is_decoded = codec_decode(&job);
+    struct checksum sum = checksum_finish(&job.checksum);
+
+    if (!checksum_equal(&sum, &piggy_data.payload_sum))
+        report_failure("payload damaged: wrong checksum of %08x-%08x", loaded.start, loaded.end);
+    if (!is_decoded)
+        report_failure("payload %08x-%08x is whole but did not decode", loaded.start, loaded.end);
+}
+
+__attribute__((noreturn)) static void boot_in_work_area(struct boot *boot)
+{
+    work_area_enable_mmu(boot);
+    if (!boot->has_moved_all) {
+        make_moves(boot);
+        edit_params(boot);
+        boot->has_moved_all = true;
+    }
+    if (address_of(work_area_of(boot)) != boot->plan.work_area.start) {
+        work_area_disable_mmu(boot);
+        work_area_enter(boot, work_area_open(boot, boot->plan.work_area), boot_in_work_area);
+    }
+    decode_kernel(boot);
+    work_area_disable_mmu(boot);
+    report_progress(boot, " done, booting the kernel.\r\n");
+    cpu_hand_back(&boot->cpu);
+    jump_to_kernel(boot->layout.zreladdr, boot->machine_id, boot->params_addr);
+}
+
+void boot_main(uint32_t machine_id, uint32_t params_addr)
+{
+    struct boot boot = {.machine_id = machine_id, .params_addr = params_addr};
+
+    current_boot = &boot;
+    note_consoles(&boot);
+    cpu_take_over(&boot.cpu);
+    verify_stub();
+    apply_board_settings(&boot);
+    loader_survey(&boot);
+    make_plan(&boot);
+    report_progress(&boot, "Uncompressing Linux...");
+
+    struct work_area *area = work_area_open(&boot, boot.plan.first_work_area);
+
+    handover_save_cmdline(&boot.handover, &boot.layout, &boot.plan, area->cmdline);
+    work_area_enter(&boot, area, boot_in_work_area);
+}

@@ -1,0 +1,70 @@
+#include "boot/report.h"
+
+#include <stdarg.h>
+
+#include "boot/console.h"
+#include "boot/work_area.h"
+#include "lib/text.h"
+
+void report_find_console(struct boot *boot)
+{
+    for (int i = 0; i < 2 && boot->console.width == UART_NONE; i++) {
+        uint32_t addr = boot->console_trees[i];
+
+        /* The tree may be the broken thing. If reading it traps, the next report skips it. */
+        boot->console_trees[i] = 0;
+        if (addr && addr % 4 == 0 && is_readable(addr) && tree_is_likely(pointer_to(addr)))
+            uart_of_tree(&boot->console, pointer_to(addr));
+    }
+}
+
+static void print(struct boot *boot, const char *text)
+{
+    for (; *text; text++)
+        console_put(&boot->console, *text);
+}
+
+void report_progress(struct boot *boot, const char *text)
+{
+    if (!(piggy_data.flags & FLAG_BANNER))
+        return;
+    report_find_console(boot);
+    print(boot, text);
+}
+
+void report_failure(const char *format, ...)
+{
+    struct boot *boot = current_boot;
+    va_list numbers;
+
+    work_area_disable_mmu(boot);
+    report_find_console(boot);
+    /* If the console itself traps, there is no more to be done. */
+    if (!boot->has_failed) {
+        boot->has_failed = true;
+        print(boot, "\r\npiggy: ");
+        va_start(numbers, format);
+        for (; *format; format++) {
+            char text[HEX_DIGITS + 1] = {*format};
+
+            if (*format == '%') {
+                text_put_hex(text, va_arg(numbers, uint32_t), 'a');
+                format += sizeof "08x" - 1;
+            }
+            print(boot, text);
+        }
+        va_end(numbers);
+        print(boot, "\r\n");
+    }
+    for (;;)
+        ;
+}
+
+void report_exception(uint32_t mode, uint32_t pc, uint32_t data_addr)
+{
+    if (mode == PSR_ABORT)
+        report_failure("unexpected abort at %08x, accessing %08x", pc, data_addr);
+    report_failure(mode == PSR_UNDEFINED ? "unexpected undefined instruction at %08x"
+                                         : "unexpected exception at %08x",
+                   pc);
+}

@@ -1,0 +1,43 @@
+/* Where the stub runs once there is a plan: out of everything's way, and aligned for the MMU. */
+#ifndef BOOT_WORK_AREA_H
+#define BOOT_WORK_AREA_H
+
+#include "boot/boot.h"
+#include "boot/mmu.h"
+
+enum {
+    WORK_STACK_SIZE =
+        WORK_AREA_OVERHEAD - sizeof(struct mmu_tables) - CMDLINE_BUFFER_SIZE - sizeof(struct boot),
+};
+
+struct work_area {
+    struct mmu_tables tables;
+    char cmdline[CMDLINE_BUFFER_SIZE];
+    uint8_t stack[WORK_STACK_SIZE];
+    struct boot boot;
+    uint8_t stub[];
+};
+
+_Static_assert(sizeof(struct work_area) == WORK_AREA_OVERHEAD, "the planner reserves this much");
+_Static_assert(WORK_STACK_SIZE >= 4096 && WORK_STACK_SIZE % 8 == 0, "decoders may use 2 KiB");
+
+/* Once the stub has left the file. */
+static inline struct work_area *work_area_of(struct boot *boot)
+{
+    return (struct work_area *)((uint8_t *)boot - offsetof(struct work_area, boot));
+}
+
+/* Makes `place` safe to write with the D-cache off. */
+struct work_area *work_area_open(const struct boot *boot, struct range place);
+
+/* Copies the stub and `boot` there, and goes on in the copy of `next`. The MMU is off. */
+__attribute__((noreturn)) void work_area_enter(const struct boot *boot, struct work_area *area,
+                                               void (*next)(struct boot *));
+
+/* Maps all that the plan uses. */
+void work_area_enable_mmu(struct boot *boot);
+
+/* Cleans all that the plan writes. Does nothing if the MMU is off. */
+void work_area_disable_mmu(struct boot *boot);
+
+#endif
