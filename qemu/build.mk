@@ -1,4 +1,4 @@
-# What runs inside QEMU besides the stub.
+# QEMU's plugins and `make demo`.
 
 # A plugin is qemu/plugins/NAME.c, or the C files in qemu/plugins/NAME/.
 PLUGINS := $(sort $(patsubst qemu/plugins/%,$(BUILD)/plugins/%.so,\
@@ -7,8 +7,10 @@ plugin_sources = $(wildcard qemu/plugins/$1.c qemu/plugins/$1/*.c)
 $(call objects,native,qemu/plugins/%): FILE_FLAGS += -fPIC
 $(PLUGINS): $(BUILD)/plugins/%.so: $$(call objects,native,$$(call plugin_sources,$$*)) FORCE
 	$(call step,LD,$(CC) -shared $(LDFLAGS) $(inputs) -o $@)
+TEST_PROGRAMS += $(PLUGINS)
 
-$(BUILD)/guest/loader.bin: $(call objects,arm,qemu/guest/loader.S) FORCE
-	$(call step,OBJCOPY,$(CROSS_COMPILE)objcopy -O binary $< $@)
-
-TEST_PROGRAMS += $(PLUGINS) $(BUILD)/guest/loader.bin
+.PHONY: demo
+demo:
+	$(call packages,install,build demo)
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/piggy $(BUILD)/guest/initrd.cpio
+	@BUILD=$(BUILD) $(PYTHON) -m qemu.demo

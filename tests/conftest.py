@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
+from qemu import sample
 from qemu.build import ROOT, built, locked
+
+pytest.register_assert_rewrite("booting")
 
 CODECS = sorted(path.parent.name for path in ROOT.glob("lib/*/build.mk"))
 
@@ -51,6 +54,14 @@ def packed(piggy, once):
     def pack(source, codec, *options):
         arguments = ["pack", *map(str, (source, "--codec", codec, *options))]
         return once(arguments, lambda path: piggy(*arguments, "-o", path))
+    return pack
+
+
+@pytest.fixture(scope="session")
+def zimage(packed):
+    """zimage(OPTION..., codec=, flavour=) is the path of the sample kernel, packed."""
+    def pack(*options, codec="gzip", flavour="arm"):
+        return packed(sample.vmlinux(flavour), codec, *options)
     return pack
 
 

@@ -1,0 +1,25 @@
+#!/bin/bash
+# Unpacks Debian's armhf packages into FOLDER. NAME/depends stands for the package that the
+# metapackage NAME depends on.
+# Usage: fetch-armhf.sh DOWNLOADS FOLDER PACKAGE...
+set -euo pipefail
+downloads=$(realpath -m "$1") folder=$(realpath -m "$2")
+shift 2
+private_apt=$(dirname "$(realpath "$0")")/../../lib/private-apt.sh
+
+mkdir -p "$downloads"
+scratch=$(mktemp -d -p "$downloads")
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+for package; do
+    "$private_apt" "$downloads/apt" download "${package%/depends}:armhf"
+    if [[ $package == */depends ]]; then
+        package=$(dpkg-deb --field ./*.deb Depends)
+        rm ./*.deb
+        "$private_apt" "$downloads/apt" download "${package%% *}:armhf"
+    fi
+    # Kernel modules are large, and no test loads one.
+    dpkg-deb --fsys-tarfile ./*.deb | tar -x --one-top-level=tree --exclude='*.ko'
+    rm ./*.deb
+done
+mv -T tree "$folder"

@@ -1,0 +1,36 @@
+/* The first process of a real Linux: says that it runs, and stays. Needs no C library. */
+enum { SYS_WRITE = 4, SYS_PAUSE = 29, SYS_UNAME = 122 };
+enum { STANDARD_OUTPUT = 1, NAME_SIZE = 65 };
+
+struct utsname {
+    char system[NAME_SIZE], node[NAME_SIZE], release[NAME_SIZE], version[NAME_SIZE],
+        machine[NAME_SIZE], domain[NAME_SIZE];
+};
+
+static void system_call(long number, long first, const void *second, long third)
+{
+    register long r0 __asm__("r0") = first;
+    register const void *r1 __asm__("r1") = second;
+    register long r2 __asm__("r2") = third;
+    register long r7 __asm__("r7") = number;
+
+    __asm__ volatile("svc 0" : "+r"(r0) : "r"(r1), "r"(r2), "r"(r7) : "memory");
+}
+
+void _start(void)
+{
+    static struct utsname name;
+    const char *words[] = {"Hello from userspace: Linux ", name.release, " on ", name.machine,
+                           "\n"};
+    char line[4 * NAME_SIZE];
+    long size = 0;
+
+    system_call(SYS_UNAME, (long)&name, 0, 0);
+    for (unsigned i = 0; i < sizeof words / sizeof *words; i++) {
+        for (const char *letter = words[i]; *letter; letter++)
+            line[size++] = *letter;
+    }
+    system_call(SYS_WRITE, STANDARD_OUTPUT, line, size);
+    for (;;)
+        system_call(SYS_PAUSE, 0, 0, 0);
+}
