@@ -4,7 +4,7 @@
 
 #include "lib/codec.h"
 
-enum { GZIP_HEADER_SIZE = 10, GZIP_TRAILER_SIZE = 8, GZIP_WORKSPACE_SIZE = 48 * 1024 };
+enum { GZIP_HEADER_SIZE = 10, GZIP_TRAILER_SIZE = 8, GZIP_WORKSPACE_SIZE = 20 * 1024 };
 
 decode_function gzip_decode;
 
