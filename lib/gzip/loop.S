@@ -37,18 +37,18 @@ mask    .req lr     /* unaligned: the index of `tokens`; aligned: 3 << 3 */
     orr     bits, bits, ahead, lsl gap
 .endm
 
-.macro consume
-    mov     bits, bits, lsr entry
-    sub     gap, gap, entry
+.macro consume if
+    mov\if  bits, bits, lsr entry
+    sub\if  gap, gap, entry
 .endm
 
-.macro look_up unaligned
+.macro look_up unaligned, if
     .if \unaligned
-    and     entry, bits, mask
+    and\if  entry, bits, mask
     .else
-    and     entry, bits, ones, lsr #32 - TOKEN_INDEX_BITS
+    and\if  entry, bits, ones, lsr #32 - TOKEN_INDEX_BITS
     .endif
-    ldr     entry, [tokens, entry, lsl #2]
+    ldr\if  entry, [tokens, entry, lsl #2]
 .endm
 
 /* Sets the carry flag for a literal. */
@@ -142,10 +142,17 @@ mask    .req lr     /* unaligned: the index of `tokens`; aligned: 3 << 3 */
     .endif
 .Lclassify\@:
     classify
+    .if \unaligned
+    /* Whether a literal comes first is a toss-up, and these cores pay dearly for a wrong guess. */
+    consume cs
+    look_up \unaligned, cs
+    strbcs  fields, [out], #1
+    .else
     bcc     .Lmatch\@
     consume
     look_up \unaligned
     strb    fields, [out], #1
+    .endif
     classify
     bcc     .Lmatch\@
     consume
