@@ -1,0 +1,103 @@
+/*
+ * xz's branch filters make the target of each BL absolute, so that calls to one function look
+ * alike. These make it relative again. Most of a kernel is no BL, so the search is what counts.
+ *
+ * Both take a word-aligned block in r0 and its size in r1, and follow the AAPCS. They may read and
+ * write 16 bytes past the block.
+ */
+    .syntax unified
+    .text
+
+next    .req r0
+end     .req r1
+origin  .req r2
+opcode  .req lr
+
+    .global xz_restore_arm_calls
+    .type   xz_restore_arm_calls, %function
+xz_restore_arm_calls:
+    push    {r4-r6, lr}
+    add     end, next, r1
+    orr     r3, end, #3
+    mov     r4, #0
+    strb    r4, [r3]                        @ so that a part of a word at the end is no BL
+    add     origin, next, #16 - 8           @ `next`, less this, is the PC of the first word loaded
+    mov     opcode, #0xeb
+1:  ldmia   next!, {r3-r6}
+    cmp     opcode, r3, lsr #24
+    cmpne   opcode, r4, lsr #24
+    cmpne   opcode, r5, lsr #24
+    cmpne   opcode, r6, lsr #24
+    beq     3f
+2:  cmp     next, end
+    bcc     1b
+    pop     {r4-r6, pc}
+
+3:  sub     r12, next, origin
+    mov     r12, r12, lsl #6                @ in words, in the top 24 bits
+    .irp    word, r3, r4, r5, r6
+    cmp     opcode, \word, lsr #24
+    subeq   \word, \word, r12, lsr #8
+    orreq   \word, \word, #1 << 24          @ a borrow turns 0xeb into 0xea
+    add     r12, r12, #1 << 8
+    .endr
+    stmdb   next, {r3-r6}
+    b       2b
+    .size   xz_restore_arm_calls, . - xz_restore_arm_calls
+
+/* A Thumb BL is two halfwords, each five bits of opcode and eleven of offset. */
+opcode_bits .req r8
+before      .req r7 @ the opcode bits of the last word
+
+.macro search_thumb word, previous, across, within
+    eor     r12, opcode, \previous, lsr #16
+    and     \word, \word, opcode_bits
+    cmp     r12, \word, lsl #16
+    beq     \across
+    cmp     opcode, \word
+    beq     \within
+.endm
+
+    .global xz_restore_thumb_calls
+    .type   xz_restore_thumb_calls, %function
+xz_restore_thumb_calls:
+    push    {r4-r8, lr}
+    add     end, next, r1
+    mov     origin, next
+    ldr     opcode, =0xf800f000
+    orr     opcode_bits, opcode, #0x800
+.Lrestart:
+    mov     r6, #0
+.Lsearch:
+    mov     before, r6
+    ldmia   next!, {r3-r6}
+    search_thumb r3, before, .Lends_14_back, .Lends_12_back
+    search_thumb r4, r3, .Lends_10_back, .Lends_8_back
+    search_thumb r5, r4, .Lends_6_back, .Lends_4_back
+    search_thumb r6, r5, .Lends_2_back, .Lends_here
+    cmp     next, end
+    bcc     .Lsearch
+    pop     {r4-r8, pc}
+
+    .irp    back, 14, 12, 10, 8, 6, 4, 2
+.Lends_\back\()_back:
+    sub     next, next, #2
+    .endr
+.Lends_here:
+    cmp     next, end
+    pophi   {r4-r8, pc}
+    ldrh    r3, [next, #-4]
+    ldrh    r4, [next, #-2]
+    sub     r12, next, origin               @ the PC
+    bic     r4, r4, #0xf800
+    orr     r4, r4, r3, lsl #11
+    sub     r4, r4, r12, lsr #1
+    mov     r3, r4, lsr #11
+    orr     r4, r4, #0xf800
+    orr     r3, r3, #0xf000
+    bic     r3, r3, #0x0800
+    strh    r3, [next, #-4]
+    strh    r4, [next, #-2]
+    bic     next, next, #3
+    b       .Lrestart
+    .size   xz_restore_thumb_calls, . - xz_restore_thumb_calls
