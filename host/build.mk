@@ -19,3 +19,5 @@ $(BUILD)/piggy: $(call objects,native,host/main.c $(HOST_SOURCES)) FORCE
 
 $(BUILD)/sanitized/piggy: $(call objects,sanitized,host/main.c $(HOST_SOURCES)) FORCE
 	$(call link_host,sanitized)
+
+include host/chain.mk

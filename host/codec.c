@@ -13,6 +13,12 @@ CODEC_LIST
 const struct codec *const codecs[] = {CODEC_LIST NULL};
 #undef CODEC
 
+#define CODEC(name) {name##_stub, name##_stub_end},
+static const struct {
+    const uint8_t *start, *end;
+} stubs[] = {CODEC_LIST};
+#undef CODEC
+
 const struct codec *codec_by_name(const char *name)
 {
     const struct codec *const *codec = codecs;
@@ -33,13 +39,10 @@ const struct codec *codec_by_id(uint32_t id)
 
 struct span codec_stub(const struct codec *codec)
 {
-#define CODEC(name)                                                                                \
-    if (codec == &name##_codec)                                                                    \
-        return (struct span){name##_stub, (uintptr_t)name##_stub_end - (uintptr_t)name##_stub};
-    CODEC_LIST
-#undef CODEC
-        (void)
-        codec;
+    for (size_t i = 0; codecs[i]; i++)
+        if (codecs[i] == codec)
+            return (struct span){stubs[i].start,
+                                 (uintptr_t)stubs[i].end - (uintptr_t)stubs[i].start};
     return (struct span){0};
 }
 

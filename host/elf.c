@@ -7,7 +7,7 @@
 #include "host/failure.h"
 #include "lib/format.h"
 
-enum { MAX_SEGMENTS = 1024, TEXT_OFFSET_MASK = 0xffffff };
+enum { MAX_SEGMENTS = 1024 };
 
 struct reader {
     struct elf_file *result;
@@ -69,7 +69,7 @@ static bool read_headers(struct reader *reader)
         return failure("a relocatable object, not a linked kernel");
     reader->result->kernel.big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
     if (reader->result->kernel.big_endian && !(header->e_flags & EF_ARM_BE8))
-        return failure("a BE32 kernel; only little-endian and BE8 kernels are supported");
+        return failure(BE32_REFUSAL);
 
     /* libelf takes a table that is cut off for an absent one. */
     reader->segments = elf32_getphdr(reader->elf);
@@ -177,11 +177,11 @@ static bool read_sections(struct reader *reader, struct symbols *symbols)
 static bool apply_symbols(struct elf_file *result, const struct symbols *symbols)
 {
     if (symbols->xip_rom.known)
-        return failure("an XIP kernel, which runs from flash and cannot be compressed");
+        return failure(XIP_REFUSAL);
     if (symbols->v7m_setup.known)
-        return failure("a Cortex-M kernel; the stub needs a core with the ARM instruction set");
+        return failure(CORTEX_M_REFUSAL);
     if (symbols->text.known)
-        result->kernel.text_offset = known(symbols->text.value & TEXT_OFFSET_MASK);
+        result->kernel.text_offset = known(text_offset_of(symbols->text.value));
     if (symbols->bss_start.known && symbols->bss_stop.known)
         result->kernel.bss_size = known(symbols->bss_stop.value - symbols->bss_start.value);
     if (symbols->init_begin.known && symbols->init_end.known)

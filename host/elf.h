@@ -28,4 +28,8 @@ bool elf_recognise(struct span file);
 bool elf_read(struct elf_file *elf, struct span file);
 void elf_free(struct elf_file *elf);
 
+/* Fills the empty `out` with the ELF file of a stub, now loading `zimage`, which was made from it.
+ */
+void elf_write(struct span stub, struct span zimage, uint32_t load_addr, struct bytes *out);
+
 #endif

@@ -4,6 +4,10 @@
 
 #include "host/bytes.h"
 
+#define XIP_REFUSAL "an XIP kernel, which runs from flash and cannot be compressed"
+#define CORTEX_M_REFUSAL "a Cortex-M kernel; the stub needs a core with the ARM instruction set"
+#define BE32_REFUSAL "a BE32 kernel; only little-endian and BE8 kernels are supported"
+
 struct optional {
     bool known;
     uint32_t value;
@@ -19,6 +23,12 @@ struct kernel {
 static inline struct optional known(uint32_t value)
 {
     return (struct optional){true, value};
+}
+
+/* _text lies less than 16 MiB past PAGE_OFFSET. */
+static inline uint32_t text_offset_of(uint32_t text_addr)
+{
+    return text_addr & 0xffffff;
 }
 
 #endif

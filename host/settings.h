@@ -2,7 +2,7 @@
 #ifndef HOST_SETTINGS_H
 #define HOST_SETTINGS_H
 
-#include "host/bytes.h"
+#include "host/arguments.h"
 #include "lib/format.h"
 
 /* All zeros is the default. */
@@ -15,5 +15,16 @@ struct settings {
     struct bytes cmdline; /* text */
     struct bytes dropped; /* text: names of arguments, separated by spaces */
 };
+
+/* Copies what an image of ours holds into zeroed `settings`. */
+void settings_read(struct settings *settings, const struct descriptor *descriptor);
+
+/* Changes what the options name. */
+bool settings_apply(struct settings *settings, const struct arguments *arguments);
+
+void settings_free(struct settings *settings);
+
+/* The value of --cmdline-from that gives these flags. */
+const char *settings_cmdline_source(uint32_t flags);
 
 #endif

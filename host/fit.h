@@ -1,0 +1,22 @@
+/* U-Boot's Flattened Image Tree: the kernel and device tree of its default configuration. */
+#ifndef HOST_FIT_H
+#define HOST_FIT_H
+
+#include "host/kernel.h"
+
+struct fit {
+    struct span kernel;
+    bool is_compressed;
+    struct optional load;
+    struct span dtb;         /* empty if there is none, or it is compressed */
+    size_t size;             /* with any data that is stored after the tree */
+    bool has_unchecked_hash; /* one that is not a CRC-32 */
+};
+
+/* Whether `data` starts with a sound tree that has /images. */
+bool fit_recognise(struct span data);
+
+/* Checks the CRC-32 of every image that has one. */
+bool fit_read(struct fit *fit, struct span data);
+
+#endif

@@ -1,0 +1,41 @@
+#include "host/arguments.h"
+#include "host/failure.h"
+#include "host/input.h"
+#include "host/own.h"
+#include "host/text.h"
+
+/* Loading has checked the sums of the containers, and decoded the kernel. */
+static bool verify(const struct input *input)
+{
+    if (!input_check_dtbs(input))
+        return false;
+    if (input->own && !own_check_rest(input->own, input->zimage.pe_header, input->kernel.image))
+        return failure("%s: %s", input->name, failure_text());
+
+    text_print_messages("warning: ", bytes_text(input->unchecked));
+    text_print(stdout, input->name);
+    for (size_t i = 0; i < input_layer_count(input); i++)
+        printf("%s%s", i ? ", " : ": OK (", input_layer(input, i)->kind);
+    puts(")");
+    return true;
+}
+
+static bool run(const struct arguments *arguments)
+{
+    struct input input = {0};
+    bool sound = input_load(&input, arguments->input, REFUSE_UNKNOWN) && verify(&input);
+
+    input_free(&input);
+    return sound;
+}
+
+static const struct command_option options[] = {{0}};
+
+const struct command verify_command = {
+    .name = "verify",
+    .synopsis = "INPUT",
+    .summary = "Check every checksum, and decode the kernel",
+    .example = "piggy verify zImage",
+    .options = options,
+    .run = run,
+};
