@@ -1,0 +1,72 @@
+#include "host/lz4/matches.h"
+
+#include <endian.h>
+#include <string.h>
+
+enum { WINDOW = LZ4_MAX_OFFSET + 1 };
+
+inline uint32_t matches_extend(const uint8_t *a, const uint8_t *b, uint32_t length, uint32_t limit)
+{
+    for (uint64_t x, y; length + sizeof x <= limit; length += sizeof x) {
+        memcpy(&x, a + length, sizeof x);
+        memcpy(&y, b + length, sizeof y);
+        if (x != y)
+            return length + (uint32_t)__builtin_ctzll(le64toh(x ^ y)) / 8;
+    }
+    while (length < limit && a[length] == b[length])
+        length++;
+    return length;
+}
+
+static uint32_t hash(const uint8_t *bytes)
+{
+    uint32_t word;
+
+    memcpy(&word, bytes, sizeof word);
+    return le32toh(word) * 2654435761U >> (32 - HASH_BITS);
+}
+
+size_t matches_find(struct match_finder *finder, uint32_t position, struct match *matches)
+{
+    const uint8_t *here = finder->block.data + position;
+    size_t left = finder->block.size - position;
+    uint32_t limit = left < SORTED_LENGTH ? (uint32_t)left : SORTED_LENGTH;
+    uint32_t *root = &finder->roots[hash(here)];
+    uint32_t node = *root;
+    /* Where the next smaller and the next greater string will hang. */
+    uint32_t *link[2] = {&finder->children[position % WINDOW][0],
+                         &finder->children[position % WINDOW][1]};
+    uint32_t longest = LZ4_MIN_MATCH - 1;
+    size_t count = 0;
+
+    *root = position + WINDOW;
+    for (int visits = 0; visits < MAX_MATCHES; visits++) {
+        uint32_t offset = position + WINDOW - node;
+
+        if (offset > LZ4_MAX_OFFSET)
+            break;
+
+        const uint8_t *there = here - offset;
+        uint32_t *children = finder->children[node % WINDOW];
+        uint32_t length = matches_extend(here, there, 0, limit);
+        uint32_t usable = lz4_match_is_allowed(offset, length) ? length : offset;
+
+        matches[count] = (struct match){usable, offset};
+        count += usable > longest;
+        longest = usable > longest ? usable : longest;
+        if (length == limit) {
+            *link[0] = children[0];
+            *link[1] = children[1];
+            return count;
+        }
+
+        bool greater = there[length] > here[length];
+
+        *link[greater] = node;
+        link[greater] = &children[!greater];
+        node = children[!greater];
+    }
+    *link[0] = 0;
+    *link[1] = 0;
+    return count;
+}
