@@ -1,4 +1,7 @@
 """Debian's kernels and device trees, as real inputs."""
+import functools
+import lzma
+import re
 from pathlib import Path
 
 from qemu.build import built
@@ -18,3 +21,11 @@ def kernel(flavour: str) -> Path:
 
 def dtb(name: str) -> Path:
     return ARMHF / "dtbs" / f"{name}.dtb"
+
+
+@functools.cache
+def image(flavour: str) -> bytes:
+    """The Image inside that zImage, found without piggy's help."""
+    zimage = kernel(flavour).read_bytes()
+    *_, stream = re.finditer(b"\xfd7zXZ\0", zimage)  # the wrapper's code holds the magic too
+    return lzma.LZMADecompressor().decompress(zimage[stream.start():])

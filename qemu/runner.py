@@ -107,17 +107,19 @@ def _ram_arguments(file: int, setup: Setup, blobs: Mapping[int, bytes]) -> list[
             f"memory-backend-file,id=ram,size={size},share=on,mem-path=/dev/fd/{file}"]
 
 
+def _patience(machine: Machine) -> float:
+    """Seconds between looks for a halt, which is likely once the stub has complained."""
+    return 0.003 if re.search(FATAL_LINE, machine.console + machine.semihosting) else 0.25
+
+
 def _run_to_end(machine: Machine, debugger: Debugger, stop_at: int | None) -> Outcome:
-    """Looks for a halt whenever the stub has complained, and otherwise now and then."""
     before: tuple[int, ...] = ()
     while True:
         debugger.resume()
-        start, patience = time.monotonic(), 0.25
-        while (left := start + patience - time.monotonic()) > 0:
+        start = time.monotonic()
+        while (left := start + _patience(machine) - time.monotonic()) > 0:
             if debugger.has_stopped(left):
                 return "reached"
-            if re.search(FATAL_LINE, machine.console[-400:] + machine.semihosting[-400:]):
-                patience = 0.005
         debugger.interrupt()
         now = debugger.registers()
         if now[PC] == stop_at:
