@@ -1,0 +1,230 @@
+"""A boot that cannot succeed says why, on the board's console, and halts. A good one is silent."""
+import struct
+from dataclasses import replace
+
+import pytest
+from booting import boot
+
+from qemu import entry, sample
+from qemu.boards import BOARDS, CORES, KIB, MIB
+from qemu.build import built
+from qemu.layout import INITRD, Layout
+
+BASE = Layout().board.ram_base
+PL011 = Layout().board.uart.address
+BANNER = "Uncompressing Linux... done, booting the kernel.\n"
+UART_BOARDS = {"pl011": "vexpress-a9", "8250": "cubieboard", "imx": "mcimx6ul-evk",
+               "samsung": "smdkc210"}
+UNDEFINED, LOAD_R0_FROM_R0, R0_IS_F0000000 = 0xE7F000F0, 0xE5900000, 0xE3A0020F
+
+
+def damaged(path):
+    data = bytearray(path.read_bytes())
+    data[-1000] ^= 0x10
+    return data
+
+
+def span(start, size):
+    return f"{start:08x}-{start + size:08x}"
+
+
+def test_damage_is_reported_with_the_addresses_of_the_file(zimage, codec):
+    data = damaged(zimage(codec=codec))
+    result = boot(data, Layout(load=0x8000))  # the payload has moved by the time it is checked
+    result.assert_refused(f"payload damaged.*-{BASE + 0x8000 + len(data):08x}")
+
+
+@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("state", [entry.CLEAN, entry.CACHES_ON], ids=["caches off", "caches on"])
+def test_every_core_can_report(zimage, core, state):
+    layout = Layout(CORES[core], handoff_at=0x9000, state=state)  # the tree moves first
+    boot(damaged(zimage()), layout).assert_refused("payload damaged")
+
+
+@pytest.mark.parametrize("board", UART_BOARDS.values(), ids=UART_BOARDS)
+def test_console_from_stdout_path(zimage, board):
+    boot(damaged(zimage()), Layout(BOARDS[board])).assert_refused("damaged")
+
+
+@pytest.mark.parametrize("kind", UART_BOARDS)
+def test_console_from_the_option(zimage, kind):
+    board = BOARDS[UART_BOARDS[kind]]
+    data = damaged(zimage("--console", f"{kind}:{board.uart.address:#x}"))
+    boot(data, Layout(board, atags=True)).assert_refused("damaged")
+
+
+def test_semihosting_console_wins_over_the_tree(zimage):
+    result = boot(damaged(zimage("--console", "semihosting")))
+    result.assert_refused("damaged")
+    assert result.run.console == ""
+
+
+NESTED_UART = """
+    soc { #address-cells = <2>; #size-cells = <1>;
+        ranges = <1 0 0x40000000 0x1000>, <7 0 0x10000000 0x20000>;
+        apb { #address-cells = <1>; #size-cells = <1>; ranges = <0x100000 7 0x8000 0x8000>;
+            plain { #address-cells = <1>; #size-cells = <1>; ranges;
+                uart@101000 { compatible = "maker,uart", "arm,pl011"; reg = <0x101000 0x1000>; };
+            }; }; };
+    aliases { serial0 = "/nowhere"; serial3 = "/soc/apb/plain/uart@101000"; };"""
+
+
+@pytest.mark.parametrize("chosen", [
+    'stdout-path = "/soc/apb/plain/uart@101000"', 'stdout-path = "serial3"',
+    'stdout-path = "serial3:115200n8"', 'linux,stdout-path = "/soc/apb/plain/uart@101000:9600"'])
+def test_console_behind_aliases_and_ranges(zimage, chosen):
+    layout = Layout(stdout=False, more=f"{NESTED_UART} chosen {{ {chosen}; }};")
+    boot(damaged(zimage()), layout).assert_refused("damaged")
+
+
+def test_console_of_an_appended_tree_serves_before_anything_is_checked(zimage):
+    data = bytearray(zimage().read_bytes())
+    data[sample.symbols(built("stubs/gzip.elf"))["gzip_decode"]] ^= 1
+    boot(data + Layout().handoff_bytes(), Layout(atags=True)).assert_refused("stub damaged")
+
+
+def test_uart_that_is_never_ready_does_not_stop_the_boot(zimage):
+    """Zeros in RAM stand in for an 8250 whose clock is off."""
+    layout = Layout(others={12 * MIB: bytes(32)})
+    result = boot(zimage("--banner", "--console", f"8250:{BASE + 12 * MIB:#x}"), layout)
+    result.assert_arrived()
+    assert result.run.read(BASE + 12 * MIB, 1) == b"\n"
+
+
+def test_failure_without_a_console_still_halts(zimage):
+    result = boot(damaged(zimage()), Layout(stdout=False))
+    assert (result.run.outcome, result.run.console, bool(result.report)) == ("halted", "", False)
+
+
+def test_good_boot_touches_the_uart_only_for_the_banner(zimage):
+    trace = ["-trace", "pl011_read", "-trace", "pl011_write"]
+    quiet, loud = boot(zimage(), arguments=trace), boot(zimage("--banner"), arguments=trace)
+    quiet.assert_arrived()
+    loud.assert_entered()
+    assert "pl011" not in quiet.run.errors and "pl011" in loud.run.errors
+    assert loud.run.console == BANNER
+
+
+@pytest.mark.parametrize("core", ["arm926", "cortex-a15-hyp"])
+def test_banner_goes_on_after_the_tree_has_moved(zimage, core):
+    result = boot(zimage("--banner"), Layout(CORES[core], handoff_at=0x9000))
+    result.assert_entered()
+    assert result.run.console == BANNER
+
+
+def test_kernel_larger_than_ram(zimage):
+    layout = Layout(banks=[range(256 * KIB)], initrd_at=None)
+    boot(zimage(), layout).assert_refused(
+        f"no room: kernel {BASE + 0x8000:08x}-.* RAM {span(BASE, 256 * KIB)}")
+
+
+def test_kernel_over_reserved_memory(zimage):
+    reserved = range(0x20000, 0x21000)
+    result = boot(zimage(), Layout(memreserve=[reserved]))
+    result.assert_refused(f"no room: .*reserved memory {span(BASE + reserved.start, 0x1000)}")
+    result.assert_untouched(reserved)
+
+
+def test_no_room_to_move_the_initrd_leaves_it_as_it_was(zimage):
+    initrd = INITRD * 20
+    layout = Layout(ram_size=MIB, load=0xD8000, handoff_at=0x100, initrd_at=0x9000, initrd=initrd)
+    result = boot(zimage(), layout)
+    result.assert_refused("no room")
+    assert result.run.read(BASE + 0x9000, len(initrd)) == initrd
+
+
+def test_initrd_that_the_loader_has_overwritten(zimage):
+    start = BASE + 4 * MIB - 0x100
+    layout = Layout(more=f"chosen {{ linux,initrd-start = <{start}>; "
+                         f"linux,initrd-end = <{start + 0x1000}>; }};")
+    boot(zimage(), layout).assert_refused(f"initrd {span(start, 0x1000)} overlaps")
+
+
+def with_word(data, offset, value):
+    return data[:offset] + struct.pack(">I", value) + data[offset + 4:]
+
+
+def structure_offset(tree):
+    return struct.unpack_from(">I", tree, 8)[0]
+
+
+BROKEN_TREES = {
+    "size too small": lambda tree: with_word(tree, 4, 64),
+    "size past 4 GiB": lambda tree: with_word(tree, 4, 0xFFFFFF00),
+    "structure outside": lambda tree: with_word(tree, 8, 0x7FFFFFF0),
+    "unknown version": lambda tree: with_word(with_word(tree, 20, 40), 24, 40),
+    "unknown token": lambda tree: with_word(tree, structure_offset(tree) + 8, 0x77),
+    "endless property": lambda tree: with_word(tree, structure_offset(tree) + 12, 0xFFFFFFF4),
+    "cut": lambda tree: tree[:len(tree) // 2],
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN_TREES)
+@pytest.mark.parametrize("core", ["arm926", "cortex-a15"])
+def test_broken_tree(zimage, core, fault):
+    layout = Layout(CORES[core])
+    layout = replace(layout, handoff=BROKEN_TREES[fault](layout.handoff_bytes()))
+    data = zimage("--console", f"pl011:{layout.board.uart.address:#x}")
+    boot(data, layout).assert_refused(f"broken DTB at {layout.address(layout.handoff_at):08x}")
+
+
+def test_broken_appended_tree_is_reported_on_the_loaders_console(zimage):
+    data = zimage().read_bytes()
+    result = boot(data + BROKEN_TREES["unknown token"](Layout().handoff_bytes()))
+    result.assert_refused(f"broken DTB at {BASE + 4 * MIB + len(data):08x}")
+
+
+def test_endless_atag_list(zimage):
+    layout = Layout(handoff=Layout(atags=True).handoff_bytes()[:-8])
+    boot(zimage("--console", f"pl011:{PL011:#x}"), layout).assert_refused("broken ATAG list")
+
+
+def test_tree_that_was_never_loaded(zimage):
+    result = boot(zimage("--console", f"pl011:{PL011:#x}"), Layout(handoff=b""), r1=0xFFFFFFFF)
+    result.assert_refused(f"no DTB at {BASE + 8 * MIB:08x}")
+
+
+def boot_with_decoder_replaced(zimage, core, *instructions):
+    """Register writes come after the stub has checked itself, so they can plant a fault in it."""
+    layout = Layout(CORES[core])
+    decoder = layout.address(layout.load) + sample.symbols(built("stubs/gzip.elf"))["gzip_decode"]
+    writes = [f"--write-reg={decoder + 4 * i:#x}={word:#x}" for i, word in enumerate(instructions)]
+    return boot(zimage(*writes), layout)
+
+
+@pytest.mark.parametrize("core", CORES)
+def test_undefined_instruction_while_decoding(zimage, core):
+    result = boot_with_decoder_replaced(zimage, core, UNDEFINED)
+    result.assert_refused("unexpected undefined instruction at")
+    address = int(result.run.complaint.split()[-1], 16)
+    assert result.run.read(address, 4) == struct.pack("<I", UNDEFINED)
+
+
+@pytest.mark.parametrize("core", ["sa1110", "arm926", "arm1136", "cortex-a9", "cortex-a15-hyp"])
+def test_abort_while_decoding(zimage, core):
+    result = boot_with_decoder_replaced(zimage, core, R0_IS_F0000000, LOAD_R0_FROM_R0)
+    result.assert_refused("unexpected abort at .* f0000000")
+
+
+@pytest.mark.parametrize("core", ["cortex-a15", "cortex-a15-hyp"])
+def test_abort_before_the_mmu_is_on(zimage, core):
+    result = boot(zimage("--write-reg", "0x0b000000=1"), Layout(CORES[core]))
+    result.assert_refused("unexpected abort at .* 0b000000")
+
+
+def test_first_stack_is_never_outgrown(zimage, tmp_path):
+    """It lies in the file, right after the header, and nothing guards its end."""
+    (tmp_path / "dtb").write_bytes(Layout(stdout=False, more=NESTED_UART + """
+        chosen { stdout-path = "serial3"; };
+        reserved-memory { #address-cells = <1>; #size-cells = <1>; ranges;
+            firmware { reg = <0x60f00000 0x1000>; no-map; }; };""").handoff_bytes())
+    data = zimage("--banner", "--dtb", tmp_path / "dtb", "--cmdline=mem=12M", "--cmdline-from=both",
+                  "--drop-arg=root").read_bytes()
+    bottom, guard = sample.symbols(built("stubs/gzip.elf"))["first_stack"], b"guard" * 8
+    data = data[:bottom] + guard + data[bottom + len(guard):]
+    crowded = Layout(handoff_at=0x9000, initrd_at=0x10000, bootargs="root=x initrd=0x60010000,9")
+    for layout, outcome in [(crowded, "exited"), (replace(crowded, atags=True), "exited"),
+                            (replace(crowded, memreserve=[range(0x8000, 0x9000)]), "halted")]:
+        result = boot(data, layout)
+        assert result.run.outcome == outcome
+        assert result.run.read(layout.address(layout.load + bottom), len(guard)) == guard
