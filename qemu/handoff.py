@@ -1,5 +1,6 @@
 """Makes and reads what a boot loader hands over: device trees and ATAG lists."""
 import functools
+import json
 import struct
 import subprocess
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ def device_tree(board: Board, banks: Sequence[range], *, initrd: range | None = 
     uart = board.uart
     chosen = [f'stdout-path = "/serial@{uart.address:x}";'] if stdout else []
     if bootargs is not None:
-        chosen.append(f'bootargs = "{bootargs}";')
+        chosen.append(f"bootargs = {json.dumps(bootargs)};")
     if initrd:
         chosen.append(f"linux,initrd-start = <{initrd.start}>; linux,initrd-end = <{initrd.stop}>;")
     memory = f'memory {{ device_type = "memory"; reg = <{_cells(banks)}>; }};' if banks else ""
