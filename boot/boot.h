@@ -6,13 +6,20 @@
 #include "boot/cpu.h"
 #include "lib/handover.h"
 
+struct failure {
+    const char *format;
+    uint32_t numbers[4];
+    bool is_printed;
+};
+
 struct boot {
     _Alignas(8) uint32_t machine_id; /* aligned as the stack below it must be */
     uint32_t params_addr;            /* r2 */
     struct cpu cpu;
     struct uart console;
     uint32_t console_trees[2]; /* where a tree might name the console; 0 once tried */
-    bool has_failed, has_moved_all;
+    struct failure failure;
+    bool has_moved_all;
     struct handover handover;
     struct layout layout;
     struct plan plan;
@@ -23,7 +30,13 @@ extern const struct piggy_header stub_header __asm__("_start");
 extern const struct descriptor piggy_data;
 extern struct boot *current_boot;
 
-/* In loader.c: finds the params, checks them, and fills in boot->handover and boot->layout. */
-void loader_survey(struct boot *boot);
+/* In head.S. Calls `addr` with `boot`, on the stack that lies below that. */
+__attribute__((noreturn)) void jump_with_stack(struct boot *boot, uint32_t addr);
+
+/*
+ * In loader.c: finds the params, checks them, and fills in boot->handover and boot->layout.
+ * Not inlined, so that its frame and the planner's share the first stack.
+ */
+__attribute__((noinline)) void loader_survey(struct boot *boot);
 
 #endif

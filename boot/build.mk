@@ -8,8 +8,13 @@ COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 $(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += -DFDT_ASSUME_MASK=0x2f
 
 STUB_SOURCES := $(wildcard boot/*.S boot/*.c lib/*.S) $(LIB_SOURCES) $(DTC_SRC_FILES)
+# Optimising the core as a whole saves a tenth of its bytes.
+CORE_FLAGS := -flto -fbuiltin -ffunction-sections -fno-move-loop-invariants -fno-shrink-wrap
+$(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): FILE_FLAGS += $(CORE_FLAGS)
+
 STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
-STUB_LINK = $(CROSS_COMPILE)gcc -march=armv4 -marm -nostdlib -pie -T ld/stub.lds \
+STUB_LINK = $(CROSS_COMPILE)gcc -march=armv4 -marm -Os -g $(CORE_FLAGS) -nostdlib -pie \
+    -T ld/stub.lds \
     -Wl,--gc-sections,--fix-v4bx,--no-dynamic-linker,--build-id=none,-z,noexecstack
 
 $(STUBS): $(BUILD)/stubs/%.elf: ld/stub.lds FORCE \

@@ -68,11 +68,6 @@ uint32_t cpu_control(void)
     return current_mode() == PSR_HYP ? CP15_READ(HSCTLR) : CP15_READ(SCTLR);
 }
 
-void cpu_synchronize(const struct cpu *cpu)
-{
-    cpu_cache(cpu, CACHE_SET_CONTROL, cpu_control(), 0, 0);
-}
-
 static void set_vector_base(const struct cpu *cpu, uint32_t addr, uint32_t control)
 {
     if (current_mode() == PSR_HYP)

@@ -43,9 +43,6 @@ uint32_t cpu_control(void);
 void cpu_cache(const struct cpu *cpu, enum cache_operation operation, uint32_t control,
                uint32_t start, uint32_t end);
 
-/* Makes code and page tables that were written with the D-cache off take effect. */
-void cpu_synchronize(const struct cpu *cpu);
-
 /* In vectors.S. */
 bool is_readable(uint32_t addr);
 

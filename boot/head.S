@@ -48,11 +48,8 @@ entry:
     mov r1, r2
     b boot_main
 
-/*
- * In: r0 = struct boot, with the new stack below it; r1 = where to go on. MMU off.
- * Does not return.
- */
-FUNCTION(jump_to_copy)
+/* In: r0 = struct boot, with the new stack below it; r1 = where to go on. Does not return. */
+FUNCTION(jump_with_stack)
     mov sp, r0
     mov pc, r1
 

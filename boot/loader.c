@@ -75,14 +75,12 @@ void loader_survey(struct boot *boot)
         handover->params = handover->notes;
         handover->notes = (struct params){0};
         index[0] = index[1];
-    } else if (has_tree) {
-        /* The loader's tree will not survive the moves. */
-        report_find_console(boot);
     }
     /* Without a machine number, a kernel can do nothing but hang. */
     if (handover->params.kind == PARAMS_NONE && boot->params_addr && boot->machine_id == UINT32_MAX)
         report_failure("no DTB at %08x", boot->params_addr);
-    boot->console_trees[0] = handover->params.range.start;
-    boot->console_trees[1] = 0;
+    if (handover->notes.kind != PARAMS_TREE)
+        boot->console_trees[0] = 0;
+    boot->console_trees[1] = handover->params.range.start;
     handover_survey(handover, index, &stub_header, load_addr, &boot->layout);
 }

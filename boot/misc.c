@@ -4,6 +4,7 @@
 #include "boot/report.h"
 #include "boot/work_area.h"
 #include "lib/codec.h"
+#include "lib/overlay.h"
 
 extern const uint32_t entry[];
 decode_function codec_decode;
@@ -27,8 +28,8 @@ static void verify_stub(void)
     /* The offsets say what to sum, so they come first. */
     if (tag->code_offset == address_of(entry) - start &&
         tag->descriptor_offset == descriptor_offset &&
-        piggy_data.payload_offset - descriptor_offset <=
-            sizeof piggy_data + MAX_SETTINGS_SIZE + ZIMAGE_ALIGNMENT) {
+        piggy_data.payload_offset > descriptor_offset &&
+        piggy_data.payload_offset <= OVERLAY_OFFSET) {
         struct checksum sum = format_stub_sum(&stub_header);
 
         if (checksum_equal(&sum, &tag->stub_sum))
@@ -63,7 +64,7 @@ static void make_moves(struct boot *boot)
 
         memmove(pointer_to(move->to), pointer_to(move->from.start), range_size(move->from));
         if (move->object == OBJECT_PARAMS) {
-            boot->console_trees[0] = move->to;
+            boot->console_trees[1] = move->to;
             if (handover_leaves_stale_tree(&boot->handover, move))
                 tree_wipe(pointer_to(move->from.start));
         }
@@ -104,17 +105,18 @@ static void decode_kernel(const struct boot *boot)
         report_failure("payload %08x-%08x is whole but did not decode", loaded.start, loaded.end);
 }
 
-__attribute__((noreturn)) static void boot_in_work_area(struct boot *boot)
+void boot_in_work_area(struct boot *boot)
 {
-    work_area_enable_mmu(boot);
     if (!boot->has_moved_all) {
+        handover_save_cmdline(&boot->handover, &boot->layout, &boot->plan,
+                              work_area_of(boot)->cmdline);
         make_moves(boot);
         edit_params(boot);
         boot->has_moved_all = true;
     }
     if (address_of(work_area_of(boot)) != boot->plan.work_area.start) {
         work_area_disable_mmu(boot);
-        work_area_enter(boot, work_area_open(boot, boot->plan.work_area), boot_in_work_area);
+        work_area_enter(boot, boot->plan.work_area);
     }
     decode_kernel(boot);
     work_area_disable_mmu(boot);
@@ -134,10 +136,8 @@ void boot_main(uint32_t machine_id, uint32_t params_addr)
     apply_board_settings(&boot);
     loader_survey(&boot);
     make_plan(&boot);
+    if (boot.handover.notes.kind == PARAMS_TREE)
+        report_find_console(&boot); /* before the loader's tree is overwritten */
     report_progress(&boot, "Uncompressing Linux...");
-
-    struct work_area *area = work_area_open(&boot, boot.plan.first_work_area);
-
-    handover_save_cmdline(&boot.handover, &boot.layout, &boot.plan, area->cmdline);
-    work_area_enter(&boot, area, boot_in_work_area);
+    work_area_enter(&boot, boot.plan.first_work_area);
 }

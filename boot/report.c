@@ -32,32 +32,49 @@ void report_progress(struct boot *boot, const char *text)
     print(boot, text);
 }
 
-void report_failure(const char *format, ...)
+static void print_failure_and_halt(struct boot *boot)
 {
-    struct boot *boot = current_boot;
-    va_list numbers;
+    const uint32_t *number = boot->failure.numbers;
 
     work_area_disable_mmu(boot);
     report_find_console(boot);
     /* If the console itself traps, there is no more to be done. */
-    if (!boot->has_failed) {
-        boot->has_failed = true;
+    if (!boot->failure.is_printed) {
+        boot->failure.is_printed = true;
         print(boot, "\r\npiggy: ");
-        va_start(numbers, format);
-        for (; *format; format++) {
+        for (const char *format = boot->failure.format; *format; format++) {
             char text[HEX_DIGITS + 1] = {*format};
 
             if (*format == '%') {
-                text_put_hex(text, va_arg(numbers, uint32_t), 'a');
+                text_put_hex(text, *number++, 'a');
                 format += sizeof "08x" - 1;
             }
             print(boot, text);
         }
-        va_end(numbers);
         print(boot, "\r\n");
     }
     for (;;)
         ;
+}
+
+void report_failure(const char *format, ...)
+{
+    struct boot *boot = current_boot;
+    uint32_t *number = boot->failure.numbers;
+    va_list numbers;
+
+    /* A second failure is only a consequence of the first. */
+    if (!boot->failure.format) {
+        boot->failure.format = format;
+        va_start(numbers, format);
+        while (*format) {
+            if (*format++ == '%')
+                *number++ = va_arg(numbers, uint32_t);
+        }
+        va_end(numbers);
+    }
+    /* The search for a console needs the stack that the callers have used. */
+    jump_with_stack(boot, (uint32_t)(uintptr_t)print_failure_and_halt);
 }
 
 void report_exception(uint32_t mode, uint32_t pc, uint32_t data_addr)

@@ -10,7 +10,7 @@ void report_find_console(struct boot *boot);
 /* Prints only if the image was packed with --banner. */
 void report_progress(struct boot *boot, const char *text);
 
-/* Prints and halts. The format knows only %08x, for a uint32_t. */
+/* Prints and halts. The format knows only %08x, for up to four uint32_t. */
 __attribute__((noreturn)) void report_failure(const char *format, ...);
 
 /* For vectors.S. */

@@ -27,15 +27,13 @@ static inline struct work_area *work_area_of(struct boot *boot)
     return (struct work_area *)((uint8_t *)boot - offsetof(struct work_area, boot));
 }
 
-/* Makes `place` safe to write with the D-cache off. */
-struct work_area *work_area_open(const struct boot *boot, struct range place);
-
-/* Copies the stub and `boot` there, and goes on in the copy of `next`. The MMU is off. */
-__attribute__((noreturn)) void work_area_enter(const struct boot *boot, struct work_area *area,
-                                               void (*next)(struct boot *));
-
-/* Maps all that the plan uses. */
-void work_area_enable_mmu(struct boot *boot);
+/*
+ * With the MMU off, copies the stub and `boot` to `place`. There it maps all that the plan uses,
+ * unpacks the overlay, and goes on in boot_in_work_area, with which that begins.
+ */
+__attribute__((noreturn)) void work_area_enter(const struct boot *boot, struct range place);
+__attribute__((noreturn, used, section(".overlay.entry"))) void
+boot_in_work_area(struct boot *boot);
 
 /* Cleans all that the plan writes. Does nothing if the MMU is off. */
 void work_area_disable_mmu(struct boot *boot);

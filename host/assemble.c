@@ -2,6 +2,8 @@
 
 #include "host/elf.h"
 #include "host/failure.h"
+#include "host/overlay.h"
+#include "lib/overlay.h"
 
 enum { HEAP_SIZE = 65536 }; /* what Linux publishes; no loader is known to read it */
 
@@ -55,6 +57,17 @@ static void append_descriptor(struct bytes *zimage, const struct parts *parts, u
     bytes_append(zimage, settings->writes.data, settings->writes.size);
     bytes_append(zimage, bytes_text(settings->cmdline), settings->cmdline.size + 1);
     bytes_append(zimage, bytes_text(settings->dropped), settings->dropped.size + 1);
+}
+
+static void append_overlay(struct bytes *zimage, struct span stub)
+{
+    struct span overlay = overlay_of_stub(stub);
+    struct descriptor *descriptor =
+        (struct descriptor *)format_descriptor((const struct piggy_header *)zimage->data);
+
+    descriptor->overlay_offset = (uint32_t)zimage->size;
+    descriptor->overlay_size = (uint32_t)overlay.size;
+    overlay_pack(overlay, zimage);
     bytes_align(zimage, ZIMAGE_ALIGNMENT);
 }
 
@@ -79,6 +92,9 @@ bool assemble_zimage(const struct parts *parts, struct bytes *zimage)
     if (!prove_stream(parts, &lead) || !append_stub(zimage, parts->stub))
         return false;
     append_descriptor(zimage, parts, lead);
+    append_overlay(zimage, parts->stub);
+    if (zimage->size > OVERLAY_OFFSET)
+        return failure("the %s stub has outgrown the place of its overlay", parts->codec->name);
     uint32_t payload_offset = (uint32_t)zimage->size;
     uint32_t size_word_offset = append_payload(zimage, parts);
 

@@ -12,14 +12,28 @@ PHDRS
 
 SECTIONS
 {
-    . = 0;
-    .text : {
+    /*
+     * What runs only in a work area: the later steps with the helpers that were not inlined into
+     * them, then the codec's folder and its library. The packer compresses it into the piggy
+     * data. It comes first here only to have the first pick.
+     */
+    .overlay 0xc000 (INFO) : {
+        KEEP(*(.overlay.entry))
+        *(.overlay .text.fdt_splice_* .text.fdt_setprop* .text.*_of_root* .text.set_string*)
+        *(.text.set_pointer* .text.make_property* .text.put_number* .text.append*)
+        */arm/lib/*/*(.text* .rodata*)
+        */arm//*(.text* .rodata*)
+        *libgcc.a:*div*(.text*)
+        *libgcc.a:_dvmd*(.text*)
+        . = ALIGN(4);
+    } :NONE
+
+    .text 0 : {
         KEEP(*(.head))
         *(.head.pe)
         KEEP(*(.head.stack))
         KEEP(*(.head.text))
-        *(.text .text.*)
-        *(.rodata .rodata.*)
+        *(.text* .rodata*)
         . = ALIGN(8);
     } :image
 
@@ -42,5 +56,6 @@ SECTIONS
     /DISCARD/ : { *(.ARM.exidx* .ARM.extab* .comment .note.* .interp .gnu.hash) }
 }
 
+NOCROSSREFS_TO(.overlay .text)
 ASSERT(SIZEOF(.data) == 0, "the stub has variables, or a table of pointers")
 ASSERT(SIZEOF(.got) == 0 && SIZEOF(.rel.dyn) == 0, "the stub has relocations")

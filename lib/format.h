@@ -85,8 +85,8 @@ struct register_write {
 /*
  * The start of the piggy data. The settings follow: write_count register writes, the packed
  * command line, then the names of the arguments to drop from the loader's, separated by spaces.
- * Both strings end with a NUL. The payload comes next: the stream, the size word unless the
- * stream ends with one, and zeros to the end of the file.
+ * Both strings end with a NUL. Then come the packed overlay and the payload: the stream, the size
+ * word unless the stream ends with one, and zeros to the end of the file.
  */
 struct descriptor {
     uint32_t version;
@@ -98,6 +98,8 @@ struct descriptor {
     struct checksum payload_sum;
     uint32_t lead; /* decode_job.lead, without slack */
     uint32_t workspace_size;
+    uint32_t overlay_offset; /* in the file */
+    uint32_t overlay_size;   /* unpacked */
     uint32_t zreladdr;
     uint32_t machine_id;
     uint32_t dtb_size; /* of the one tree that --dtb appended, or 0 */
@@ -125,8 +127,8 @@ const char *format_dropped_arguments(const struct descriptor *descriptor);
 uint32_t format_console_check(const struct uart *console);
 
 /*
- * The value of stub_sum: it covers the header from the branch on, the code, the descriptor and
- * the settings. The caller has checked that code_offset <= payload_offset <= the size in memory.
+ * The value of stub_sum: it covers the header from the branch on, and all from the code to the
+ * payload. The caller has checked that code_offset <= payload_offset <= the size in memory.
  */
 struct checksum format_stub_sum(const struct piggy_header *header);
 

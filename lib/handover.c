@@ -83,11 +83,11 @@ static void apply_cmdline(struct handover *handover, struct layout *layout)
     }
 }
 
-static void allow_for_growth(const struct handover *handover, struct layout *layout)
+static void allow_for_growth(const struct handover *handover, const struct tree_index *index,
+                             struct layout *layout)
 {
-    const struct params *params = &handover->params;
     uint32_t growth = cmdline_size_bound(&handover->cmdline) +
-                      (params->kind == PARAMS_TREE ? tree_growth(params->data) : ATAGS_GROWTH);
+                      (handover->params.kind == PARAMS_TREE ? index->growth : ATAGS_GROWTH);
 
     if (handover->is_appended || handover->rewrites_cmdline) {
         layout->params_growth = growth;
@@ -125,7 +125,7 @@ void handover_survey(struct handover *handover, const struct tree_index index[2]
         tree_reserve(&handover->params, &index[0], layout);
     if (handover->notes.kind == PARAMS_TREE)
         tree_reserve(&handover->notes, &index[1], layout);
-    allow_for_growth(handover, layout);
+    allow_for_growth(handover, &index[0], layout);
 }
 
 void handover_save_cmdline(struct handover *handover, const struct layout *layout,

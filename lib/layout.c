@@ -1,8 +1,9 @@
 #include "lib/layout.h"
 
 #include "lib/codec.h"
+#include "lib/overlay.h"
 
-enum { LOAD_WINDOW = 128 << 20, BASE_ALIGNMENT = 2 << 20 };
+enum { LOAD_WINDOW = 128 << 20, BASE_ALIGNMENT = 2 << 20, BSS_ALIGNMENT = 64 };
 
 uint32_t layout_default_base(const struct piggy_header *header, uint32_t load_addr)
 {
@@ -42,6 +43,7 @@ void layout_start(struct layout *layout, const struct piggy_header *header, uint
     layout->bss_size = header->size.bss_size;
     layout->lead = descriptor->lead;
     layout->workspace_size = descriptor->workspace_size;
+    layout->work_area_size = WORK_AREA_OVERHEAD + OVERLAY_OFFSET + descriptor->overlay_size;
     layout->stub = range_at(load_addr, descriptor->payload_offset);
     layout->objects[OBJECT_PAYLOAD] =
         range_at(layout->stub.end, header->zimage.end - descriptor->payload_offset);
@@ -88,9 +90,11 @@ struct range layout_output(const struct layout *layout)
 
 struct range layout_kernel(const struct layout *layout)
 {
+    uint32_t bss_offset = (layout->image_size + BSS_ALIGNMENT - 1) & -(uint32_t)BSS_ALIGNMENT;
     struct range kernel = layout_output(layout);
+    uint32_t bss_end = address_add(address_add(layout->zreladdr, bss_offset), layout->bss_size);
 
-    if (layout->bss_size > DECODE_SLACK)
-        kernel.end = address_add(kernel.end, layout->bss_size - DECODE_SLACK);
+    if (bss_end > kernel.end)
+        kernel.end = bss_end;
     return kernel;
 }

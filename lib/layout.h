@@ -27,6 +27,7 @@ struct layout {
     uint32_t bss_size;
     uint32_t lead;
     uint32_t workspace_size;
+    uint32_t work_area_size;
 
     struct range stub;  /* the file up to the payload */
     struct range notes; /* the loader's params, when they are merged into an appended tree */

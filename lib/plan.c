@@ -128,12 +128,6 @@ static void remove_sources(struct range_set *set, const struct layout *layout)
         range_set_remove(set, layout->objects[object]);
 }
 
-static uint32_t work_area_size(const struct layout *layout)
-{
-    return (WORK_AREA_OVERHEAD + range_size(layout->stub) + CACHE_LINE_BYTES - 1) &
-           -(uint32_t)CACHE_LINE_BYTES;
-}
-
 static void choose_places(struct attempt *attempt, unsigned effort)
 {
     const struct layout *layout = attempt->layout;
@@ -163,7 +157,7 @@ static void choose_places(struct attempt *attempt, unsigned effort)
         remove_sources(&attempt->space, layout);
     if (effort & INITRD_FIRST)
         place_initrd(attempt);
-    plan->work_area = take(attempt, attempt->bounds, work_area_size(layout), WORK_AREA_ALIGNMENT);
+    plan->work_area = take(attempt, attempt->bounds, layout->work_area_size, WORK_AREA_ALIGNMENT);
     plan->workspace = take(attempt, attempt->bounds, layout->workspace_size, WORKSPACE_ALIGNMENT);
     place_initrd(attempt);
     if (range_size(plan->places[OBJECT_PARAMS]) != params_size)

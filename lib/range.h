@@ -15,7 +15,8 @@ enum {
 };
 
 struct range {
-    uint32_t start, end;
+    _Alignas(8) uint32_t start;
+    uint32_t end;
 };
 
 /* A set that is full forgets its smallest range. */

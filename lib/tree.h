@@ -8,12 +8,15 @@
 enum {
     TREE_HEADER_SIZE = 40,
     MAX_TREE_SIZE = 2 << 20, /* the kernel maps no more */
+    /* Two nodes and six properties with their names, 16 banks of 16 bytes, and the stamp. */
+    TREE_EDIT_GROWTH = 640,
     MAX_MEMORY_NODES = RANGE_SET_CAPACITY,
 };
 
-/* The root's children that matter to a boot, as libfdt offsets; negative if absent. */
+/* The root's children that matter to a boot are libfdt offsets, negative if absent. */
 struct tree_index {
     int chosen, reserved_memory;
+    uint32_t growth; /* the most that tree_edit adds, beyond the length of a new command line */
     uint32_t memory_count;
     int memory[MAX_MEMORY_NODES];
 };
@@ -36,22 +39,28 @@ void tree_read(const void *tree, const struct tree_index *index, struct facts *f
 void tree_reserve(const struct params *params, const struct tree_index *index,
                   struct layout *layout);
 
-/* Properties of a node, which may be negative. */
+/* A child of the root; negative if there is none. */
+int tree_child(const void *tree, const char *name);
+
+/* Properties of a node, which may be negative. An absent one is NULL, of size 0. */
+const void *tree_property(const void *tree, int node, const char *name, int *size);
 const char *tree_string(const void *tree, int node, const char *name);
 uint32_t tree_word(const void *tree, int node, const char *name, uint32_t otherwise);
 
 /* A big-endian number of any count of cells; only the last two count. */
 uint64_t tree_number(const void *cells, uint32_t count);
-struct range tree_range(uint64_t start, uint64_t size);
 
-/* The first address in `reg` as the CPU sees it, through every bus's `ranges`. */
-bool tree_device_address(const void *tree, int node, uint32_t *addr);
+/*
+ * The node at an absolute path, which a colon may end, and the first address in its `reg` as the
+ * CPU sees it, through every bus's `ranges`. Negative if there is no such node or address.
+ */
+int tree_find_device(const void *tree, const char *path, uint32_t *addr);
+
+/* Steps through /memreserve/, starting from NULL. Returns the entry, or NULL after the last. */
+uint8_t *tree_next_reservation(void *tree, uint8_t *entry, struct range *range);
 
 /* Whether a /memreserve/ entry is the one that loaders add for an initrd or for the tree. */
 bool tree_is_own_reservation(struct range entry, struct range owner);
-
-/* The most that tree_edit adds, beyond the length of a new command line. */
-uint32_t tree_growth(const void *tree);
 
 /*
  * Edits the tree, which now lies at params->range. If that is larger than the tree, the tree

@@ -141,5 +141,9 @@ uint32_t tree_size(const void *tree, uint32_t limit, struct tree_index *index)
         !structure_is_sound(words, words + structure_size / 4, (const char *)bytes + strings_offset,
                             strings_size, index))
         return 0;
+    /* libfdt puts blocks in order by way of a second copy. */
+    index->growth =
+        TREE_EDIT_GROWTH +
+        (list_offset < structure_offset && structure_offset < strings_offset ? 0 : size);
     return size;
 }

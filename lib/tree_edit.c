@@ -5,26 +5,10 @@
 #include "lib/text.h"
 #include "lib/tree.h"
 
-enum {
-    /* Two nodes and six properties with their names, 16 banks of 16 bytes, and the stamp. */
-    EDIT_GROWTH = 640,
-    RESERVATION_SIZE = 16,
-};
-
 /* The last bytes of a tree that we have grown. A dump of it, appended elsewhere, will not match. */
 struct stamp {
     uint32_t tag, addr;
 };
-
-uint32_t tree_growth(const void *tree)
-{
-    uint32_t structure_offset = fdt_off_dt_struct(tree);
-    bool is_in_order =
-        fdt_off_mem_rsvmap(tree) < structure_offset && structure_offset < fdt_off_dt_strings(tree);
-
-    /* libfdt puts blocks in order by way of a second copy. */
-    return EDIT_GROWTH + (is_in_order ? 0 : fdt_totalsize(tree));
-}
 
 static void put_number(uint8_t *bytes, size_t size, uint32_t number)
 {
@@ -34,14 +18,22 @@ static void put_number(uint8_t *bytes, size_t size, uint32_t number)
 
 static int child_of_root(void *tree, const char *name)
 {
-    int node = fdt_subnode_offset(tree, 0, name);
+    int node = tree_child(tree, name);
 
     return node >= 0 ? node : fdt_add_subnode(tree, 0, name);
 }
 
-static bool set_string(void *tree, int node, const char *name, const char *value)
+static bool make_property(void *tree, int node, const char *name, size_t size, void **value)
 {
-    return node >= 0 && fdt_setprop(tree, node, name, value, (int)strlen(value) + 1) == 0;
+    return node >= 0 && fdt_setprop_placeholder(tree, node, name, (int)size, value) == 0;
+}
+
+static bool set_string(void *tree, int node, const char *name, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    void *value;
+
+    return make_property(tree, node, name, size, &value) && memcpy(value, text, size);
 }
 
 static bool set_banks(void *tree, const struct range_set *banks)
@@ -52,7 +44,7 @@ static bool set_banks(void *tree, const struct range_set *banks)
     void *value;
 
     if (!set_string(tree, node, "device_type", "memory") ||
-        fdt_setprop_placeholder(tree, node, "reg", (int)(banks->count * entry_size), &value) != 0)
+        !make_property(tree, node, "reg", banks->count * entry_size, &value))
         return false;
     for (uint32_t i = 0; i < banks->count; i++) {
         uint8_t *entry = (uint8_t *)value + i * entry_size;
@@ -74,14 +66,13 @@ static bool set_serial(void *tree, const struct facts *facts)
 /* Sets the pointer if `add`; otherwise replaces it where it is, if it has the old value. */
 static bool set_pointer(void *tree, const char *name, uint32_t old, uint32_t new, bool add)
 {
-    int chosen = add ? child_of_root(tree, "chosen") : fdt_subnode_offset(tree, 0, "chosen");
     int size = sizeof new;
     void *value = NULL;
 
-    if (chosen < 0 || (add && fdt_setprop_placeholder(tree, chosen, name, size, &value) != 0))
-        return !add;
     if (!add)
-        value = fdt_getprop_w(tree, chosen, name, &size);
+        value = (void *)tree_property(tree, tree_child(tree, "chosen"), name, &size);
+    else if (!make_property(tree, child_of_root(tree, "chosen"), name, sizeof new, &value))
+        return false;
     if (value && (add || tree_number(value, (uint32_t)size / 4) == old))
         put_number(value, (size_t)size & ~(size_t)3, new);
     return true;
@@ -89,11 +80,9 @@ static bool set_pointer(void *tree, const char *name, uint32_t old, uint32_t new
 
 static void update_reservations(const struct params *params, const struct edits *edits)
 {
-    void *tree = params->data;
+    struct range range;
 
-    for (int i = fdt_num_mem_rsv(tree); i-- > 0;) {
-        uint8_t *entry = (uint8_t *)tree + fdt_off_mem_rsvmap(tree) + (size_t)i * RESERVATION_SIZE;
-        struct range range = tree_range(tree_number(entry, 2), tree_number(entry + 8, 2));
+    for (uint8_t *entry = NULL; (entry = tree_next_reservation(params->data, entry, &range));) {
         struct range old = edits->old_initrd, new = edits->initrd;
 
         if (!tree_is_own_reservation(range, old)) {

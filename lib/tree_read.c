@@ -14,14 +14,29 @@ struct cell_counts {
     uint32_t address, size;
 };
 
-enum { MAX_CELLS = 4 };
+enum { MAX_CELLS = 4, MAX_DEVICE_DEPTH = 12 };
+
+int tree_child(const void *tree, const char *name)
+{
+    return fdt_subnode_offset_namelen(tree, 0, name, (int)strlen(name));
+}
+
+const void *tree_property(const void *tree, int node, const char *name, int *size)
+{
+    const struct fdt_property *found = node < 0 ? NULL : fdt_get_property(tree, node, name, size);
+
+    if (found)
+        return found->data;
+    *size = 0;
+    return NULL;
+}
 
 static struct cells property(const void *tree, int node, const char *name)
 {
-    int size = 0;
-    const uint8_t *value = node < 0 ? NULL : fdt_getprop(tree, node, name, &size);
+    int size;
+    const uint8_t *value = tree_property(tree, node, name, &size);
 
-    return (struct cells){value, value ? (uint32_t)size / 4 : 0};
+    return (struct cells){value, (uint32_t)size / 4};
 }
 
 uint64_t tree_number(const void *cells, uint32_t count)
@@ -43,7 +58,7 @@ static uint64_t pop(struct cells *cells, uint32_t count)
     return number;
 }
 
-struct range tree_range(uint64_t start, uint64_t size)
+static struct range tree_range(uint64_t start, uint64_t size)
 {
     return range_at(start >> 32 ? UINT32_MAX : (uint32_t)start,
                     size >> 32 ? UINT32_MAX : (uint32_t)size);
@@ -61,8 +76,8 @@ static bool pop_range(struct cells *cells, struct cell_counts counts, struct ran
 
 const char *tree_string(const void *tree, int node, const char *name)
 {
-    int size = 0;
-    const char *value = node < 0 ? NULL : fdt_getprop(tree, node, name, &size);
+    int size;
+    const char *value = tree_property(tree, node, name, &size);
 
     return value && memchr(value, '\0', (size_t)size) ? value : NULL;
 }
@@ -127,16 +142,23 @@ bool tree_is_own_reservation(struct range entry, struct range owner)
     return range_overlaps(entry, owner) && range_contains(range_rounded(owner, PAGE_BYTES), entry);
 }
 
+uint8_t *tree_next_reservation(void *tree, uint8_t *entry, struct range *range)
+{
+    entry = entry ? entry + sizeof(struct fdt_reserve_entry)
+                  : (uint8_t *)tree + fdt_off_mem_rsvmap(tree);
+    struct cells cells = {entry, 4};
+
+    pop_range(&cells, (struct cell_counts){2, 2}, range);
+    return tree_number(entry + 8, 2) ? entry : NULL;
+}
+
 void tree_reserve(const struct params *params, const struct tree_index *index,
                   struct layout *layout)
 {
-    const void *tree = params->data;
+    void *tree = params->data;
     struct range range;
 
-    for (int i = fdt_num_mem_rsv(tree); i-- > 0;) {
-        const uint8_t *entry = (const uint8_t *)tree + fdt_off_mem_rsvmap(tree) + (size_t)i * 16;
-
-        range = tree_range(tree_number(entry, 2), tree_number(entry + 8, 2));
+    for (uint8_t *entry = NULL; (entry = tree_next_reservation(tree, entry, &range));) {
         if (!tree_is_own_reservation(range, layout->objects[OBJECT_INITRD]) &&
             !tree_is_own_reservation(range, params->range))
             layout_reserve(layout, range, RESERVED);
@@ -179,23 +201,33 @@ static bool translate(const void *tree, int bus, int parent, uint64_t *addr)
     return false;
 }
 
-bool tree_device_address(const void *tree, int node, uint32_t *addr)
+int tree_find_device(const void *tree, const char *path, uint32_t *addr)
 {
-    int bus = fdt_parent_offset(tree, node);
-    struct cells reg = property(tree, node, "reg");
-    uint32_t count = cell_counts(tree, bus).address;
+    int nodes[MAX_DEVICE_DEPTH + 1];
+    int depth = 0;
 
-    if (bus < 0 || !count || reg.count < count)
-        return false;
+    nodes[0] = 0;
+    while (*path == '/' && depth < MAX_DEVICE_DEPTH && nodes[depth] >= 0) {
+        const char *name = ++path;
+
+        while (*path && *path != '/' && *path != ':')
+            path++;
+        nodes[depth + 1] = fdt_subnode_offset_namelen(tree, nodes[depth], name, (int)(path - name));
+        depth++;
+    }
+    if (depth == 0 || *path == '/')
+        return -1;
+    struct cells reg = property(tree, nodes[depth], "reg");
+    uint32_t count = cell_counts(tree, nodes[depth - 1]).address;
+
+    if (!count || reg.count < count)
+        return -1;
     uint64_t found = pop(&reg, count);
 
-    while (bus > 0) {
-        int parent = fdt_parent_offset(tree, bus);
-
-        if (!translate(tree, bus, parent, &found))
-            return false;
-        bus = parent;
+    for (int bus = depth - 1; bus > 0; bus--) {
+        if (!translate(tree, nodes[bus], nodes[bus - 1], &found))
+            return -1;
     }
     *addr = (uint32_t)found;
-    return found >> 32 == 0;
+    return found >> 32 ? -1 : nodes[depth];
 }
