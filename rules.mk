@@ -28,6 +28,8 @@ COMPILE_arm = $(CROSS_COMPILE)gcc $(COMMON_FLAGS) -DPIGGY_STUB -march=armv4 -mar
 COMPILE_native = $(CC) $(HOST_FLAGS) -fopenmp
 COMPILE_sanitized = $(COMPILE_native) $(SANITIZERS)
 COMPILE_fuzzed = clang $(HOST_FLAGS) -Wno-unknown-pragmas $(SANITIZERS) -fsanitize=fuzzer-no-link
+# UBSan's instrumentation makes gcc see conversions that are not in the source.
+WAIVED_sanitized := -Wno-conversion -Wno-sign-conversion
 
 # $(call objects,FLAVOUR,SOURCES). Our sources have relative paths, libraries' absolute ones.
 objects = $(patsubst %,$(BUILD)/$1/%.o,$2)
@@ -37,7 +39,7 @@ all_objects = $(foreach flavour,$(FLAVOURS),$(call objects,$(flavour),$1))
 define flavour_rule
 $(BUILD)/$1/%.o: % FORCE | $$$$(LIBRARY_TREES)
 	$$(call step,$$(if $$(filter %.S,$$<),AS,CC),$$(COMPILE_$1) \
-	    $$(if $$(filter /%,$$<),,$$(WARNINGS)) $$(FILE_FLAGS) -MMD -MP -c $$< -o $$@)
+	    $$(if $$(filter /%,$$<),,$$(WARNINGS) $$(WAIVED_$1)) $$(FILE_FLAGS) -MMD -MP -c $$< -o $$@)
 endef
 $(foreach flavour,$(FLAVOURS),$(eval $(call flavour_rule,$(flavour))))
 .PRECIOUS: $(foreach flavour,$(FLAVOURS),$(BUILD)/$(flavour)/%.o)

@@ -43,15 +43,16 @@ static bool has_sound_layout(const struct piggy_header *header)
     uint64_t strings_offset = (uint64_t)header->piggy.descriptor_offset + sizeof *descriptor +
                               (uint64_t)descriptor->write_count * sizeof *descriptor->writes;
 
-    if (descriptor->payload_offset <= strings_offset ||
+    if (descriptor->overlay_offset <= strings_offset ||
+        descriptor->payload_offset < descriptor->overlay_offset ||
         descriptor->payload_offset % ZIMAGE_ALIGNMENT != 0 ||
         !span_holds(file_of(header), descriptor->payload_offset, descriptor->stream_size))
         return false;
 
-    size_t room = descriptor->payload_offset - strings_offset;
+    size_t room = descriptor->overlay_offset - strings_offset;
     return room <= MAX_SETTINGS_SIZE + ZIMAGE_ALIGNMENT &&
            strnlen(format_cmdline(descriptor), room) + 1 < room &&
-           file_of(header).data[descriptor->payload_offset - 1] == 0;
+           file_of(header).data[descriptor->overlay_offset - 1] == 0;
 }
 
 bool own_check_sums(struct span zimage)
