@@ -20,4 +20,4 @@ STUB_LINK = $(CROSS_COMPILE)gcc -march=armv4 -marm -Os -g $(CORE_FLAGS) -nostdli
 $(STUBS): $(BUILD)/stubs/%.elf: ld/stub.lds FORCE \
         $$(call objects,arm,$$(STUB_SOURCES) $$($$*_SOURCES) $$($$*_STUB_SOURCES))
 	$(call step,LD,$(STUB_LINK) -Xlinker --defsym=codec_decode=$*_decode $(filter %.o,$^) \
-	    -lc_nano -lgcc -o $@)
+	    -lc_nano -lgcc -o $@ && $(CROSS_COMPILE)objcopy --strip-symbol= $@)

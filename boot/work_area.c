@@ -37,7 +37,7 @@ static void arrive(struct boot *boot)
     enable_mmu(boot);
     overlay_unpack(pointer_to(address_of(&stub_header) + piggy_data.overlay_offset),
                    pointer_to(start), pointer_to(end));
-    cpu_cache(&boot->cpu, CACHE_CLEAN_LAST, cpu_control(), start, end);
+    cpu_cache(&boot->cpu, CACHE_CLEAN_LAST, cpu_control(), address_of(work_area_of(boot)), end);
     jump_with_stack(boot, start);
 }
 

@@ -139,7 +139,9 @@ void tree_read(const void *tree, const struct tree_index *index, struct facts *f
 
 bool tree_is_own_reservation(struct range entry, struct range owner)
 {
-    return range_overlaps(entry, owner) && range_contains(range_rounded(owner, PAGE_BYTES), entry);
+    struct range pages = range_rounded(owner, PAGE_BYTES);
+
+    return entry.start - pages.start < PAGE_BYTES && entry.end <= pages.end;
 }
 
 uint8_t *tree_next_reservation(void *tree, uint8_t *entry, struct range *range)

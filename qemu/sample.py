@@ -26,7 +26,7 @@ def image(flavour: str = "arm") -> bytes:
 def symbols(file: Path) -> dict[str, int]:
     listing = subprocess.run(["nm", "--defined-only", file], stdout=subprocess.PIPE, text=True,
                              check=True).stdout
-    return {name: int(value, 16) for value, _, name in map(str.split, listing.splitlines())}
+    return {row[2]: int(row[0], 16) for row in map(str.split, listing.splitlines()) if row[2:]}
 
 
 def offset_of(symbol: str, flavour: str = "arm") -> int:
