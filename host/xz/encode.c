@@ -19,14 +19,14 @@ enum {
 };
 
 struct settings {
-    lzma_vli branch_filter; /* or NO_FILTER */
-    uint32_t previous_byte_bits;
-    uint32_t position_bits;
+    lzma_vli branch_filter;
+    uint32_t lc; /* bits of the previous byte that choose a literal's model */
+    uint32_t lp; /* bits of its position that do */
 };
 
 #define NO_FILTER LZMA_VLI_UNKNOWN
 
-/* Of equals the first wins. */
+/* For data, for code without calls, for ARM and for Thumb-2. Of equals the first wins. */
 static const struct settings candidates[] = {
     {NO_FILTER, 3, 0},
     {NO_FILTER, 2, 2},
@@ -42,9 +42,9 @@ static lzma_ret start_encoder(lzma_stream *encoder, const struct settings *setti
         .dict_size = size < LZMA_DICT_SIZE_MIN    ? LZMA_DICT_SIZE_MIN
                      : size < MAX_DICTIONARY_SIZE ? (uint32_t)size
                                                   : MAX_DICTIONARY_SIZE,
-        .lc = settings->previous_byte_bits,
-        .lp = settings->position_bits,
-        .pb = settings->position_bits,
+        .lc = settings->lc,
+        .lp = settings->lp,
+        .pb = LZMA_PB_DEFAULT,
         .mode = LZMA_MODE_NORMAL,
         .nice_len = NICE_LENGTH,
         .mf = LZMA_MF_BT4,
