@@ -84,7 +84,7 @@ pb_mask   .req lr
     bmi     \differs
 .endm
 
-@ Leaves the length of a match, 2 to 273, in `symbol`. `child` is the row of is_match.
+@ Leaves the length, 2 to 273, in `symbol` at the label `done`. `child` is the row of is_match.
 .macro length model, done
     sub     node, is_match, #-FROM_IS_MATCH(\model)
     sub     tree, child, #-FROM_IS_MATCH(\model + LENGTH_LOW)
@@ -288,7 +288,7 @@ LzmaDec_DecodeReal_3:
 .Lcopy:
     ldr     node, [sp, #FRAME_OUT_LIMIT]
     sub     bound, out, tree
-    cmp     tree, #4
+    cmp     tree, #3                        @ the loop loads three bytes ahead
     rsbscs  chance, symbol, #LONG_COPY
     add     symbol, out, symbol
     cmpcs   node, symbol
@@ -320,7 +320,7 @@ LzmaDec_DecodeReal_3:
     subcs   state, state, #2 * 3
     add     child, tree, #2
     mov     symbol, symbol, lsl #23
-1:  guided_bit range, bound, child, node, .Lliteral_1
+    guided_bit range, bound, child, node, .Lliteral_1
     guided_bit bound, range, node, child, .Lliteral_2
     guided_bit range, bound, child, node, .Lliteral_3
     guided_bit bound, range, node, child, .Lliteral_4
@@ -356,10 +356,14 @@ LzmaDec_DecodeReal_3:
     cmpne   tree, #5
     bcc     .Lfill
     tst     tree, #3
-    beq     .Lcopy_words
-    cmp     tree, #3
-    subeq   bound, bound, #3
-    b       .Lcopy_bytes
+    bne     .Lcopy_bytes
+1:  ldmia   bound!, {chance, node}
+    stmia   out!, {chance, node}
+    ldmia   bound!, {chance, node}
+    stmia   out!, {chance, node}
+    cmp     out, symbol
+    bcc     1b
+    b       .Lcopied
 
 .Lfill:
     ldr     chance, [out, #-4]
@@ -369,15 +373,6 @@ LzmaDec_DecodeReal_3:
 1:  stmia   out!, {chance, node, child, tree}
     cmp     out, symbol
     bcc     1b
-    b       .Lcopied
-
-.Lcopy_words:
-    ldmia   bound!, {chance, node}
-    stmia   out!, {chance, node}
-    ldmia   bound!, {chance, node}
-    stmia   out!, {chance, node}
-    cmp     out, symbol
-    bcc     .Lcopy_words
     b       .Lcopied
 
 @ The rest of the distance comes lowest bit first, from a tree that belongs to the slot.
