@@ -70,7 +70,7 @@ static inline uint32_t current_mode(void)
 /* The stub only ever maps an address to itself. */
 static inline void *pointer_to(uint32_t addr)
 {
-    return (void *)(uintptr_t)addr; // NOLINT(performance-no-int-to-ptr)
+    return (void *)(uintptr_t)addr;
 }
 
 static inline uint32_t address_of(const void *pointer)

@@ -5,26 +5,29 @@
 #include "lib/tree.h"
 
 /*
- * Name; data and status register, as numbers; ready mask and value; the shift that makes a number
- * an offset; and the beginnings of its compatible strings.
+ * Name; data and status register, as numbers; the status bit, and its value when ready; the shift
+ * that makes a number an offset; and the beginnings of its compatible strings.
  */
 #define UART_KINDS(KIND)                                                                           \
-    KIND("pl011", 0, 6, 0x20, 0, 2, "arm,pl011 arm,sbsa-uart")                                     \
-    KIND("8250", 0, 5, 0x20, 0x20, 2, "ti, mrvl, nvidia, mediatek, nuvoton, brcm,bcm2835-aux")     \
-    KIND("8250-8", 0, 5, 0x20, 0x20, 0, "ns16 ns8250 snps,dw-apb-uart")                            \
-    KIND("imx", 16, 38, 0x08, 0x08, 2, "fsl,imx1-u fsl,imx21-u fsl,imx6q-u")                       \
-    KIND("samsung", 8, 4, 0x02, 0x02, 2, "samsung,")                                               \
-    KIND("zynq", 12, 11, 0x10, 0, 2, "cdns,uart xlnx,xuartps")
+    KIND("pl011", 0, 6, 5, 0, 2, "arm,pl011 arm,sbsa-uart")                                        \
+    KIND("8250", 0, 5, 5, 1, 2, "ti, mrvl, marvell, nvidia, mediatek, nuvoton, brcm,bcm2835-aux")  \
+    KIND("8250-8", 0, 5, 5, 1, 0, "ns16 ns8250 snps,dw-apb-uart")                                  \
+    KIND("imx", 16, 38, 3, 1, 2, "fsl,imx1-u fsl,imx21-u fsl,imx6q-u")                             \
+    KIND("samsung", 8, 4, 1, 1, 2, "samsung,")                                                     \
+    KIND("zynq", 12, 11, 4, 0, 2, "cdns,uart xlnx,xuartps")                                        \
+    KIND("stm32", 10, 7, 7, 1, 2, "st,stm32h7")                                                    \
+    KIND("meson", 0, 3, 21, 0, 2, "amlogic,")                                                      \
+    KIND("atmel", 7, 5, 1, 1, 2, "atmel,")
 
 /* Three tables, since the stub can have no pointers in one, and needs no names. */
 #define NAME(name, ...) name,
-#define REGISTERS(name, data, status, mask, value, shift, ...) {data, status, mask, value, shift},
-#define COMPATIBLE(name, data, status, mask, value, shift, compatible) compatible "\n"
+#define REGISTERS(name, data, status, bit, value, shift, ...) {data, status, bit, value, shift},
+#define COMPATIBLE(name, data, status, bit, value, shift, compatible) compatible "\n"
 
 static const char names[][12] = {UART_KINDS(NAME) "semihosting"};
 static const char compatibles[] = UART_KINDS(COMPATIBLE);
 static const struct uart_kind {
-    uint8_t data, status, ready_mask, ready_value, shift;
+    uint8_t data, status, ready_bit, ready_value, shift;
 } kinds[] = {UART_KINDS(REGISTERS)};
 
 enum { KIND_COUNT = sizeof kinds / sizeof kinds[0], MAX_ALIAS_SIZE = 32 };
@@ -33,8 +36,8 @@ static void describe(struct uart *uart, const struct uart_kind *kind, uint32_t a
 {
     uart->data_addr = addr + ((uint32_t)kind->data << shift);
     uart->status_addr = addr + ((uint32_t)kind->status << shift);
-    uart->ready_mask = kind->ready_mask;
-    uart->ready_value = kind->ready_value;
+    uart->ready_mask = 1U << kind->ready_bit;
+    uart->ready_value = (uint32_t)kind->ready_value << kind->ready_bit;
     uart->width = 1U << kind->shift;
 }
 
