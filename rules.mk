@@ -33,13 +33,15 @@ WAIVED_sanitized := -Wno-conversion -Wno-sign-conversion
 
 # $(call objects,FLAVOUR,SOURCES). Our sources have relative paths, libraries' absolute ones.
 objects = $(patsubst %,$(BUILD)/$1/%.o,$2)
-# $(call all_objects,SOURCES): every flavour, for setting FILE_FLAGS.
+# $(call all_objects,SOURCES): every flavour, for setting FILE_FLAGS. GCC_FLAGS is for those
+# that clang-tidy does not know.
 all_objects = $(foreach flavour,$(FLAVOURS),$(call objects,$(flavour),$1))
 
 define flavour_rule
 $(BUILD)/$1/%.o: % FORCE | $$$$(LIBRARY_TREES)
 	$$(call step,$$(if $$(filter %.S,$$<),AS,CC),$$(COMPILE_$1) \
-	    $$(if $$(filter /%,$$<),,$$(WARNINGS) $$(WAIVED_$1)) $$(FILE_FLAGS) -MMD -MP -c $$< -o $$@)
+	    $$(if $$(filter /%,$$<),,$$(WARNINGS) $$(WAIVED_$1)) $$(FILE_FLAGS) $$(GCC_FLAGS) \
+	    -MMD -MP -c $$< -o $$@)
 endef
 $(foreach flavour,$(FLAVOURS),$(eval $(call flavour_rule,$(flavour))))
 .PRECIOUS: $(foreach flavour,$(FLAVOURS),$(BUILD)/$(flavour)/%.o)

@@ -10,7 +10,7 @@ $(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += -DFDT_ASSUME_MASK=0x2f
 STUB_SOURCES := $(wildcard boot/*.S boot/*.c lib/*.S) $(LIB_SOURCES) $(DTC_SRC_FILES)
 # Optimising the core as a whole saves a tenth of its bytes.
 CORE_FLAGS := -flto -fbuiltin -ffunction-sections -fno-move-loop-invariants -fno-shrink-wrap
-$(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): COMPILE_arm += $(CORE_FLAGS)
+$(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): GCC_FLAGS = $(CORE_FLAGS)
 
 STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
 STUB_LINK = $(CROSS_COMPILE)gcc -march=armv4 -marm -Os -g $(CORE_FLAGS) -nostdlib -pie \

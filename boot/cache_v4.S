@@ -1,8 +1,9 @@
 /* StrongARM, ARM920T, TI925T and XScale: cleaned by address. See cache.h for the registers. */
 #include "boot/arm.h"
 
-/* The TI925T's lines are shorter, but it is mapped write-through. */
 #define LINE_SIZE 32
+/* The TI925T's. The stub maps it write-through, but a loader need not have. */
+#define SHORTEST_LINE_SIZE 16
 /* Twice the largest of these caches: reading this much replaces every line. */
 #define SWEEP_SIZE 0x10000
 
@@ -36,7 +37,7 @@ clean_last:
 clean_all:
     bic r1, pc, #LINE_SIZE - 1
     add r2, r1, #SWEEP_SIZE
-1:  ldr r3, [r1], #LINE_SIZE
+1:  ldr r3, [r1], #SHORTEST_LINE_SIZE
     cmp r1, r2
     bne 1b
 invalidate:

@@ -61,5 +61,13 @@ void work_area_disable_mmu(struct boot *boot)
     if (!boot->cpu.mmu_is_on)
         return;
     plan_written(&boot->layout, &boot->plan, &written);
+    /*
+     * The kernel writes its first tables uncached and reads them cached, so no line of them that
+     * we have read may stay behind. Those in the kernel's own section are known to be mapped.
+     */
+    uint32_t zreladdr = boot->layout.zreladdr;
+
+    if (zreladdr % SECTION_BYTES >= FIRST_TABLES_SIZE)
+        range_set_add(&written, (struct range){zreladdr - FIRST_TABLES_SIZE, zreladdr});
     mmu_disable(&boot->cpu, &written, own_range(boot));
 }

@@ -28,9 +28,9 @@ void tree_wipe(void *header)
     fields->magic = fields->totalsize = 0;
 }
 
-static bool block_fits(uint32_t offset, uint32_t size, uint32_t total_size)
+static bool block_fits(uint32_t offset, uint32_t length, uint32_t limit)
 {
-    return offset >= TREE_HEADER_SIZE && offset <= total_size && size <= total_size - offset;
+    return offset >= TREE_HEADER_SIZE && offset <= limit && length <= limit - offset;
 }
 
 /* Returns the size of the list with its last, empty entry; 0 if that does not fit. */
