@@ -172,7 +172,7 @@ static uint32_t search(struct parser *parser, uint32_t at)
     const uint8_t *here = block.data + position;
     struct match *best = &matches[count - 1];
     uint32_t room =
-        min(min(parser->size - at, UINT16_MAX), (uint32_t)block.size - LAST_LITERALS - position);
+        min(min(parser->size - at, LZ4_MAX_MATCH), (uint32_t)block.size - LAST_LITERALS - position);
 
     if (best->length == SORTED_LENGTH)
         best->length = matches_extend(here, here - best->offset, SORTED_LENGTH, room);

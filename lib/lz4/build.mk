@@ -1,1 +1,1 @@
-$(call objects,arm,lib/lz4/sequences.c): FILE_FLAGS += -O2
+# The decoder needs no library. This file makes lz4 a codec.

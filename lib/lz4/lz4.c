@@ -1,30 +1,11 @@
 /* The frame, and the sequences that the quick loops leave: the rare ones and those at the edges. */
 #include "lib/lz4/lz4.h"
 
-#include <stddef.h>
-
 #include "lib/lz4/sequences.h"
-
-enum {
-    /* Input is summed and then decoded in pieces, which should take little of the L1 cache. */
-    PIECE_SIZE = 4096,
-    /* The most that a NEON loop writes for a piece without looking: 32 bytes for 4. */
-    PIECE_OUTPUT_SIZE = 8 * (PIECE_SIZE + LZ4_OVERRUN),
-};
 
 static uint32_t min(size_t a, size_t b)
 {
     return (uint32_t)(a < b ? a : b);
-}
-
-static size_t input_left(const struct lz4_cursor *cursor)
-{
-    return (size_t)(cursor->in_end - cursor->in);
-}
-
-static size_t output_left(const struct lz4_cursor *cursor)
-{
-    return (size_t)(cursor->out_end - cursor->out);
 }
 
 static bool read_number(struct lz4_cursor *cursor, uint32_t size, uint32_t *number)
@@ -52,7 +33,7 @@ static bool read_length(struct lz4_cursor *cursor, uint32_t *length)
 static void copy_literals(struct lz4_cursor *cursor, struct decode_job *job, uint32_t length)
 {
     while (length > 0) {
-        uint32_t size = min(length, PIECE_SIZE);
+        uint32_t size = min(length, LZ4_PIECE_SIZE);
 
         checksum_cover(&job->checksum, cursor->in + size);
         lz4_copy(cursor->out, cursor->in, size, job->features);
@@ -95,8 +76,8 @@ static bool decode_sequence(struct lz4_cursor *cursor, struct decode_job *job)
     if (!read_number(cursor, 2, &offset) || !read_length(cursor, &length))
         return false;
     length += LZ4_MIN_MATCH;
-    if (!lz4_match_is_allowed(offset, length) || offset > (size_t)(cursor->out - job->out) ||
-        length > output_left(cursor))
+    if (length > LZ4_MAX_MATCH || !lz4_match_is_allowed(offset, length) ||
+        offset > (size_t)(cursor->out - job->out) || length > output_left(cursor))
         return false;
     checksum_cover(&job->checksum, cursor->in);
     copy_match(cursor->out, offset, length, job->features);
@@ -105,42 +86,16 @@ static bool decode_sequence(struct lz4_cursor *cursor, struct decode_job *job)
     return cursor->in < cursor->in_end; /* a block ends with literals */
 }
 
-#ifdef PIGGY_STUB
-static bool run_with_neon(struct lz4_cursor *cursor)
-{
-    const uint8_t *in = cursor->in;
-    const uint8_t *out = cursor->out;
-
-    cursor->out_stop = cursor->out_end - PIECE_OUTPUT_SIZE;
-    if (!(cursor->has_many_literals ? lz4_run_neon_wide(cursor) : lz4_run_neon_narrow(cursor)))
-        return false;
-    /* Thumb-2 code grows by less than half, and ARM code by more. */
-    cursor->has_many_literals = 2 * (cursor->out - out) < 3 * (cursor->in - in);
-    return true;
-}
-#endif
-
-static bool run_quickly(struct lz4_cursor *cursor, struct decode_job *job)
-{
-#ifdef PIGGY_STUB
-    if ((job->features & FEATURE_NEON) && cursor->out - job->out >= LZ4_MAX_OFFSET &&
-        output_left(cursor) > PIECE_OUTPUT_SIZE)
-        return run_with_neon(cursor);
-#endif
-    lz4_run(cursor, job);
-    return true;
-}
-
 static bool decode_block(struct lz4_cursor *cursor, struct decode_job *job)
 {
     cursor->in_stop = cursor->in;
     while (cursor->in < cursor->in_end) {
         if (cursor->in >= cursor->in_stop && input_left(cursor) > LZ4_OVERRUN) {
-            cursor->in_stop = cursor->in + min(input_left(cursor) - LZ4_OVERRUN, PIECE_SIZE);
+            cursor->in_stop = cursor->in + min(input_left(cursor) - LZ4_OVERRUN, LZ4_PIECE_SIZE);
             checksum_cover(&job->checksum, cursor->in_stop + LZ4_OVERRUN);
         }
         if (cursor->in < cursor->in_stop) {
-            if (!run_quickly(cursor, job))
+            if (!lz4_run(cursor, job))
                 return false;
             if (cursor->in >= cursor->in_stop)
                 continue;

@@ -1,4 +1,4 @@
-/* LZ4's legacy frame, as in Linux's zImage. docs/lz4.md has the one rule that we add to it. */
+/* LZ4's legacy frame, as in Linux's zImage. docs/lz4.md has the rules that we add to it. */
 #ifndef LIB_LZ4_LZ4_H
 #define LIB_LZ4_LZ4_H
 
@@ -10,6 +10,8 @@ enum {
     LZ4_MAX_PACKED_BLOCK_SIZE = LZ4_BLOCK_SIZE + LZ4_BLOCK_SIZE / 255 + 16,
     LZ4_MAX_OFFSET = 0xffff,
     LZ4_MIN_MATCH = 4,
+    /* Ours: the NEON loops must not overwrite length bytes that are beyond the checksum's reach. */
+    LZ4_MAX_MATCH = 0xffff,
     LZ4_EXTENDED = 15,      /* in either half of a token: length bytes follow */
     LZ4_MORE_LENGTH = 0xff, /* in a length byte: another follows */
     LZ4_LONG_MATCH = LZ4_MIN_MATCH + LZ4_EXTENDED,

@@ -2,6 +2,8 @@
  * The loops for NEON; sequences.h describes them. They need the MMU on and unaligned access.
  * Copies are wider than the lengths ask, and what they write too much is overwritten later.
  */
+#include "lib/lz4/sequences.h"
+
     .syntax unified
     .arch armv7-a
     .object_arch armv4
@@ -23,10 +25,6 @@ lz4_copy_neon:
     .size lz4_copy_neon, . - lz4_copy_neon
 
 #define SHORT_MATCH 16
-#define CURSOR_IN_STOP 8
-#define CURSOR_IN_END 12
-#define CURSOR_OUT_STOP 16
-#define CURSOR_OUT_END 20
 
 in          .req r0
 out         .req r1
@@ -59,7 +57,9 @@ end         .req lr
     .endm
 
 /*
- * Defines a loop that copies up to `few` literals through `vector` without a branch.
+ * Defines a loop that copies up to `few` literals through `vector` without a branch. The cursor is
+ * at least 65535 bytes into the output, so any offset is safe. Only matches of over 32 bytes look
+ * at out_stop. Sequences with two length bytes for their literals are left to the caller.
  *
  * In:       r0 = cursor
  * Out:      r0 = false for a malformed match

@@ -1,10 +1,22 @@
-/* The loops that decode a block. A sequence is a token, literals, and a match. */
+/* The quick loops over a block's sequences. A sequence is a token, literals, and a match. */
 #ifndef LIB_LZ4_SEQUENCES_H
 #define LIB_LZ4_SEQUENCES_H
+
+/* Offsets in struct lz4_cursor. */
+#define CURSOR_IN_STOP 8
+#define CURSOR_IN_END 12
+#define CURSOR_OUT_STOP 16
+#define CURSOR_OUT_END 20
+
+#ifndef __ASSEMBLER__
+
+#include <stddef.h>
 
 #include "lib/lz4/lz4.h"
 
 enum {
+    /* Input is summed and then decoded in pieces, which should take little of the L1 cache. */
+    LZ4_PIECE_SIZE = 4096,
     /*
      * How far past in_stop a quick loop may read, but for the length bytes of a match: four short
      * sequences of 17 bytes, one of 274, and a copy that is 32 bytes too wide.
@@ -13,32 +25,35 @@ enum {
     LZ4_COPY_WIDTH = 32,
 };
 
-/* Always at a token between calls. neon.S knows this layout. */
+/* Always at a token between calls. */
 struct lz4_cursor {
     const uint8_t *in;
     uint8_t *out;
-    const uint8_t *in_stop;
-    const uint8_t *in_end; /* of the block */
+    const uint8_t *in_stop; /* at most a piece ahead, and LZ4_OVERRUN or more before in_end */
+    const uint8_t *in_end;  /* of the block */
     const uint8_t *out_stop;
     const uint8_t *out_end;
     bool has_many_literals; /* as the last piece had */
 };
 
-/*
- * The quick loops decode sequences that start before in_stop, which lies LZ4_OVERRUN or more
- * before in_end. They stop early at one that they leave to the caller, rare or malformed.
- */
-void lz4_run(struct lz4_cursor *cursor, struct decode_job *job);
+static inline size_t input_left(const struct lz4_cursor *cursor)
+{
+    return (size_t)(cursor->in_end - cursor->in);
+}
+
+static inline size_t output_left(const struct lz4_cursor *cursor)
+{
+    return (size_t)(cursor->out_end - cursor->out);
+}
 
 /*
- * For a cursor at least LZ4_MAX_OFFSET into the output. Only matches of over 32 bytes look at
- * out_stop. Both return false for a malformed one. The wide loop suits longer runs of literals.
+ * Decodes until in_stop, or until a sequence that it leaves to the caller: one that is rare,
+ * malformed, or near the end of the output. Returns false if it is already too late for that.
  */
-bool lz4_run_neon_narrow(struct lz4_cursor *cursor);
-bool lz4_run_neon_wide(struct lz4_cursor *cursor);
+bool lz4_run(struct lz4_cursor *cursor, struct decode_job *job);
 
-/* These copy forwards, in steps of up to LZ4_COPY_WIDTH: `from` is at least that far from `to`. */
+/* Copies forwards, in steps of up to LZ4_COPY_WIDTH: `from` is at least that far from `to`. */
 void lz4_copy(uint8_t *to, const uint8_t *from, uint32_t size, uint32_t features);
-void lz4_copy_neon(uint8_t *to, const uint8_t *from, uint32_t size);
 
+#endif
 #endif
