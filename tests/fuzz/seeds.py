@@ -1,0 +1,84 @@
+"""Writes the first inputs of each fuzzing target: python3 -m tests.fuzz.seeds FOLDER."""
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+from qemu.boards import BOARDS, MIB
+from qemu.build import built
+from qemu.handoff import atag_list, device_tree
+from tests import inputs
+from tests.conftest import CODECS
+
+IMAGE = inputs.linux_image(0x1004)
+DTB = inputs.tree()
+
+
+def pack(data, *options):
+    return subprocess.run([built("piggy"), "pack", "-", "-o", "-", *options], input=data,
+                          stdout=subprocess.PIPE, check=True).stdout
+
+
+def without_code(zimage):
+    """Mutations of the stub's code would teach the fuzzer nothing."""
+    kept, descriptor_offset = 0x80, inputs.word_at(zimage, 0x64)
+    short = zimage[:kept] + zimage[descriptor_offset:]
+    for offset in (0x2C, 0x48, 0x64, kept + 12):  # end, size word, descriptor, payload
+        moved = inputs.word_at(short, offset) - (descriptor_offset - kept)
+        short = inputs.patched(short, offset, inputs.words(moved))
+    return inputs.patched(short, 0x60, inputs.words(kept))
+
+
+def params():
+    board = BOARDS["vexpress-a9"]
+    banks = [range(board.ram_base, board.ram_base + 64 * MIB)]
+    told = {"initrd": range(board.ram_base + 0x9000, board.ram_base + 0x12345),
+            "bootargs": "root=/dev/sda mem=32M@0x60000000 vmalloc=300M -- init"}
+    more = """aliases { serial0 = "/bus/uart@0"; }; chosen { stdout-path = "serial0:115200"; };
+        bus { #address-cells = <1>; #size-cells = <1>; ranges = <0 0x1000 0x100>;
+              uart@0 { compatible = "ns16550a"; reg = <0 8>; reg-shift = <2>; }; };
+        reserved-memory { #address-cells = <1>; #size-cells = <1>; ranges;
+                          a { reg = <0x61000000 0x1000>; no-map; }; };"""
+    loaders = [device_tree(board, banks, memreserve=[told["initrd"]], more=more, **told),
+               atag_list(banks, serial=7, **told),
+               atag_list(banks, bootargs='initrd=0x60009000,1M a="b c"')]
+    return [struct.pack("<BH", flags, len(loader)) + loader + appended
+            for loader in loaders for appended in (b"", device_tree(board, banks))
+            for flags in (0, 0x10, 0x40)]
+
+
+def codecs():
+    texts = [IMAGE, inputs.linux_image(0x1004, thumb=True), bytes(3000), b"piggy " * 500 + IMAGE]
+    return [struct.pack("<BH", index, len(text)) + pack(text, "--codec", name, "--format", "stream")
+            for index, name in enumerate(CODECS) for text in texts]
+
+
+def seeds():
+    zimage = inputs.linux_zimage(IMAGE)
+    return {
+        "elf": [inputs.vmlinux(IMAGE), inputs.vmlinux(zimage), inputs.vmlinux(b"tiny", tail_at=8),
+                inputs.vmlinux(b"tiny", order=">", flags=0x05800000)],
+        "image": [inputs.linux_image(0x1040, thumb=True, be8=True) + DTB + b"\xff" * 9 + DTB,
+                  b"vendor" + inputs.linux_image(0x1004, layout="2.6.37") + bytes(9), IMAGE],
+        "stream": [inputs.compress(name, IMAGE) + DTB for name in inputs.COMPRESSORS],
+        "zimage": [inputs.linux_zimage(IMAGE, name, table_words=words) + DTB
+                   for name in inputs.LINUX_CODECS for words in (0, 6)]
+        + [b"vendor" + inputs.machine_id_prefix(1234) + zimage],
+        "own": [without_code(pack(IMAGE + DTB, "--codec", name, "--cmdline", "a=b", "--drop-arg",
+                                  "c", "--write-reg", "4=5")) for name in CODECS],
+        "uimage": [inputs.uimage(zimage + DTB), inputs.multi_uimage(b"tiny", b"rd", DTB),
+                   inputs.uimage(inputs.compress("gzip", IMAGE), compression=1)],
+        "fit": [inputs.fit(b"tiny", DTB), inputs.fit(zimage, DTB, algorithm="sha1"),
+                inputs.tree(more="""images { k { type = "kernel"; arch = "arm"; load = <0>;
+                    data-offset = <0>; data-size = <4>; data-position = <0>; }; };""") + bytes(8)],
+        "params": params(),
+        "codecs": codecs(),
+    }
+
+
+if __name__ == "__main__":
+    for target, files in seeds().items():
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(files):
+            (folder / f"seed-{number}").write_bytes(data)
