@@ -1,6 +1,6 @@
 # The packer.
 
-HOST_LIBRARIES := -ldeflate -llzma -llz4 -llzo2 -lzstd -lelf -lfdt -lm
+HOST_LIBRARIES := -ldeflate -llzma -llz4 -llzo2 -lzstd -lelf -lfdt -lmd -lm
 # All but main, so that tests and tools can link with them.
 HOST_SOURCES := $(filter-out host/main.c,$(wildcard host/*.c host/*/*.c)) host/stubs.S \
     $(LIB_SOURCES) $(foreach codec,$(CODECS),$($(codec)_SOURCES))

@@ -7,7 +7,7 @@
 #include "host/failure.h"
 #include "lib/format.h"
 
-enum { MAX_SEGMENTS = 1024 };
+enum { MAX_SEGMENTS = 1024, LOWEST_PAGE_OFFSET = 1 << 30 };
 
 struct reader {
     struct elf_file *result;
@@ -73,7 +73,8 @@ static bool read_headers(struct reader *reader)
 
     /* libelf takes a table that is cut off for an absent one. */
     reader->segments = elf32_getphdr(reader->elf);
-    if (!reader->segments || elf_getphdrnum(reader->elf, &reader->segment_count) != 0 ||
+    if (!reader->segments || (header->e_phoff | header->e_shoff) % sizeof(Elf32_Word) != 0 ||
+        elf_getphdrnum(reader->elf, &reader->segment_count) != 0 ||
         reader->segment_count > MAX_SEGMENTS ||
         !span_holds(reader->file, header->e_shoff, header->e_shnum * sizeof(Elf32_Shdr)))
         return damaged();
@@ -147,6 +148,25 @@ static void read_section(struct reader *reader, const Elf32_Shdr *header)
     bytes_append(&result->sections, &section, sizeof section);
 }
 
+/* For a file that has been stripped even of its section table. */
+static void read_segments(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->segment_count; i++) {
+        const Elf32_Phdr *segment = &reader->segments[i];
+        /* A segment that starts with the file's own header has the kernel at the entry point. */
+        uint32_t skip = segment->p_offset == 0 ? reader->header->e_entry - segment->p_vaddr : 0;
+
+        if (segment->p_type == PT_LOAD && skip < segment->p_filesz)
+            add_piece(reader, (struct piece){segment->p_offset + skip, segment->p_filesz - skip,
+                                             segment->p_paddr + skip});
+    }
+}
+
+static bool is_kernel_text(uint32_t addr)
+{
+    return addr >= LOWEST_PAGE_OFFSET && addr % TEXT_ALIGNMENT == TEXT_REMAINDER;
+}
+
 static bool read_sections(struct reader *reader, struct symbols *symbols)
 {
     Elf_Scn *symbol_table = NULL;
@@ -156,21 +176,16 @@ static bool read_sections(struct reader *reader, struct symbols *symbols)
 
         if (!header)
             return damaged();
-        if (header->sh_type == SHT_SYMTAB)
+        if (header->sh_type == SHT_SYMTAB && header->sh_offset % sizeof(Elf32_Word) == 0)
             symbol_table = section;
         read_section(reader, header);
     }
     if (symbol_table)
         read_symbols(reader, symbol_table, symbols);
-
-    /* A file that has been stripped even of its section table. */
-    for (size_t i = 0; reader->result->sections.size == 0 && i < reader->segment_count; i++) {
-        const Elf32_Phdr *segment = &reader->segments[i];
-
-        if (segment->p_type == PT_LOAD && segment->p_filesz)
-            add_piece(reader,
-                      (struct piece){segment->p_offset, segment->p_filesz, segment->p_paddr});
-    }
+    else if (is_kernel_text(reader->header->e_entry))
+        symbols->text = known(reader->header->e_entry);
+    if (reader->result->sections.size == 0)
+        read_segments(reader);
     return true;
 }
 

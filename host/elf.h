@@ -24,7 +24,10 @@ struct elf_file {
 
 bool elf_recognise(struct span file);
 
-/* Fills a zeroed `elf`, which needs elf_free either way. Refuses all but 32-bit ARM executables. */
+/*
+ * Fills a zeroed `elf`, which needs elf_free either way, from a word-aligned file. Refuses all but
+ * 32-bit ARM executables.
+ */
 bool elf_read(struct elf_file *elf, struct span file);
 void elf_free(struct elf_file *elf);
 

@@ -2,6 +2,10 @@
 
 #include <libdeflate.h>
 #include <libfdt.h>
+#include <md5.h>
+#include <sha1.h>
+#include <sha2.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "host/dtb.h"
@@ -9,6 +13,8 @@
 
 /* Images may overlap; without a bound, a small file could ask for endless checking. */
 enum { MAX_TIMES_CHECKED = 8 };
+
+typedef char *hash_function(const uint8_t *data, size_t size, char *hex);
 
 struct reader {
     struct fit *result;
@@ -70,25 +76,60 @@ static bool find_data(const struct reader *reader, int image, struct span *data)
     return true;
 }
 
-static bool check_image(struct reader *reader, int image)
+static char *crc32_in_hex(const uint8_t *data, size_t size, char *hex)
+{
+    sprintf(hex, "%08x", libdeflate_crc32(0, data, size));
+    return hex;
+}
+
+static hash_function *hash_by_name(const char *name)
+{
+    static const struct {
+        const char *name;
+        hash_function *function;
+    } hashes[] = {{"crc32", crc32_in_hex}, {"md5", MD5Data},       {"sha1", SHA1Data},
+                  {"sha256", SHA256Data},  {"sha384", SHA384Data}, {"sha512", SHA512Data}};
+
+    for (size_t i = 0; i < sizeof hashes / sizeof *hashes; i++)
+        if (strcmp(hashes[i].name, name) == 0)
+            return hashes[i].function;
+    return NULL;
+}
+
+static bool has_value(const struct reader *reader, int node, const char *hex)
+{
+    char expected[SHA512_DIGEST_STRING_LENGTH] = "";
+    int size;
+    const uint8_t *value = fdt_getprop(reader->tree, node, "value", &size);
+
+    for (int i = 0; value && size <= SHA512_DIGEST_LENGTH && i < size; i++)
+        sprintf(&expected[2 * i], "%02x", value[i]);
+    return strcmp(expected, hex) == 0;
+}
+
+static bool check_image(struct reader *reader, int image, bool *is_hashed)
 {
     struct span data = {0};
-    int hash;
+    char hex[SHA512_DIGEST_STRING_LENGTH];
+    int node;
 
     if (!find_data(reader, image, &data))
         return false;
-    fdt_for_each_subnode(hash, reader->tree, image)
+    fdt_for_each_subnode(node, reader->tree, image)
     {
-        if (!has_string(reader, hash, "algo", "crc32")) {
-            reader->result->has_unchecked_hash = true;
+        const char *algorithm = dtb_string(reader->tree, node, "algo");
+        hash_function *hash = hash_by_name(algorithm);
+
+        reader->result->has_unchecked_node |= !hash;
+        if (!hash)
             continue;
-        }
         reader->checked_size += data.size;
         if (reader->checked_size > MAX_TIMES_CHECKED * (uint64_t)reader->file.size)
             return failure("the FIT image has too many hashes");
-        if (word_property(reader, hash, "value").value != libdeflate_crc32(0, data.data, data.size))
-            return failure("the FIT image is damaged: wrong CRC of %s",
+        if (!has_value(reader, node, hash(data.data, data.size, hex)))
+            return failure("the FIT image is damaged: wrong %s of %s", algorithm,
                            fdt_get_name(reader->tree, image, NULL));
+        *is_hashed = true;
     }
     return true;
 }
@@ -118,11 +159,14 @@ static bool read_tree(struct reader *reader)
 
     fdt_for_each_subnode(image, reader->tree, reader->images)
     {
-        if (!check_image(reader, image))
+        bool is_hashed = false;
+
+        if (!check_image(reader, image, &is_hashed))
             return false;
         if (kernel < 0 && (has_string(reader, image, "type", "kernel") ||
                            has_string(reader, image, "type", "kernel_noload")))
             kernel = image;
+        fit->is_kernel_hashed |= is_hashed && image == kernel;
     }
     if (kernel < 0)
         return failure("a FIT image without a kernel");

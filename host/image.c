@@ -23,9 +23,6 @@ enum {
     BL_OPCODE = 0xeb,
     MIDR_READ_END = 0x80, /* stext has read the CPU's ID by this offset */
     STEXT_SIZE = 0x100,
-    /* head.S insists that _text is 0x8000 past a multiple of 64 KiB. */
-    TEXT_ALIGNMENT = 0x10000,
-    TEXT_REMAINDER = 0x8000,
     /* __mmap_switched_data follows __mmap_switched; before 2.6.37 it came first. */
     TABLE_BEFORE = 0x40,
     TABLE_AFTER = 0x140,

@@ -62,6 +62,16 @@ static struct span keep(struct input *input, struct bytes bytes)
     return span_of(bytes);
 }
 
+static struct span word_aligned(struct input *input, struct span data)
+{
+    struct bytes copy = {0};
+
+    if ((uintptr_t)data.data % sizeof(uint32_t) == 0)
+        return data;
+    bytes_append(&copy, data.data, data.size);
+    return keep(input, copy);
+}
+
 /* Accounts for bytes after the kernel that we cannot use. */
 static void skip_rest(struct input *input, struct place rest)
 {
@@ -142,18 +152,11 @@ static bool open_image(struct input *input, struct place place)
     return true;
 }
 
-static bool open_own_zimage(struct input *input, struct place *place, struct bytes *image)
+static bool decode_own(struct input *input, struct bytes *image)
 {
-    if ((uintptr_t)place->data.data % sizeof(uint32_t) != 0) {
-        struct bytes copy = {0};
-
-        bytes_append(&copy, place->data.data, place->data.size);
-        place->data = keep(input, copy);
-        zimage_read(&input->zimage, place->data);
-    }
     if (!own_check_sums(input->zimage.file))
         return false;
-    input->own = (const struct piggy_header *)place->data.data;
+    input->own = (const struct piggy_header *)input->zimage.file.data;
     return own_decode(input->own, &input->payload, image);
 }
 
@@ -174,8 +177,7 @@ static void note_stream(struct input *input, struct place place, struct payload 
 {
     input->payload = payload;
     add_layer(input, payload.codec, place, payload.stream.size);
-    if (!payload.has_checksum)
-        bytes_print(&input->unchecked, "the %s stream has no checksum\n", payload.codec);
+    input->has_checksum |= payload.has_checksum;
 }
 
 static bool open_zimage(struct input *input, struct place place)
@@ -183,10 +185,11 @@ static bool open_zimage(struct input *input, struct place place)
     const struct zimage *zimage = &input->zimage;
     struct bytes image = {0};
 
+    place.data = word_aligned(input, place.data);
     if (!zimage_read(&input->zimage, place.data))
         return false;
 
-    bool decoded = own_recognise(zimage->file) ? open_own_zimage(input, &place, &image)
+    bool decoded = own_recognise(zimage->file) ? decode_own(input, &image)
                                                : zimage_decode(zimage, &input->payload, &image);
     keep(input, image);
     if (!decoded)
@@ -195,6 +198,7 @@ static bool open_zimage(struct input *input, struct place place)
                                     .bss_size = zimage->bss_size,
                                     .big_endian = zimage->big_endian};
     input->run_addr.known = false;
+    input->has_unchecked_signature |= zimage->signature.size != 0;
     if (zimage->signature.size)
         bytes_print(&input->warnings, "the signature is not carried over\n");
     if (zimage->rom_addr)
@@ -238,6 +242,7 @@ static bool open_elf(struct input *input, struct place place)
 {
     if (input->elf.flat.size)
         return failure("an ELF file inside another");
+    place.data = word_aligned(input, place.data);
     if (!elf_read(&input->elf, place.data))
         return false;
     add_layer(input, "ELF", place, place.data.size);
@@ -269,6 +274,7 @@ static bool open_uimage(struct input *input, struct place place)
     else
         input->uimage = uimage;
     input->run_addr = (struct optional){uimage.type != UIMAGE_NOLOAD, uimage.load};
+    input->has_checksum = true;
     add_layer(input, "uImage", place, uimage.size);
     if (!open_named_kernel(input, inside(place, uimage.kernel), uimage.is_compressed))
         return false;
@@ -286,8 +292,8 @@ static bool open_fit(struct input *input, struct place place)
         return false;
     bytes_print(&input->warnings, "only the kernel of the FIT image is carried over, without its "
                                   "other images or signatures; mkimage makes a new one\n");
-    if (fit.has_unchecked_hash)
-        bytes_print(&input->unchecked, "of a FIT image's hashes, only crc32 is checked\n");
+    input->has_checksum |= fit.is_kernel_hashed;
+    input->has_unchecked_signature |= fit.has_unchecked_node;
     input->fit_dtb = fit.dtb;
     input->run_addr = fit.load;
     add_layer(input, "FIT", place, fit.size);
@@ -387,7 +393,6 @@ void input_free(struct input *input)
     bytes_free(&input->buffers);
     bytes_free(&input->layers);
     bytes_free(&input->warnings);
-    bytes_free(&input->unchecked);
     elf_free(&input->elf);
     file_close(&input->file);
 }

@@ -35,10 +35,10 @@ struct input {
     struct uimage uimage;
     struct elf_file elf;
 
-    struct bytes layers; /* of struct layer, outermost first */
-    /* Lines of text. */
-    struct bytes warnings;  /* what a repack cannot carry over, or has reason to doubt */
-    struct bytes unchecked; /* what could be damaged without a sign */
+    struct bytes layers;   /* of struct layer, outermost first */
+    struct bytes warnings; /* lines of text: what a repack cannot carry over, or has to doubt */
+    bool has_checksum;     /* one that covers the kernel has been checked */
+    bool has_unchecked_signature;
 
     struct file file;
     struct bytes buffers; /* of pointers to free */

@@ -8,6 +8,9 @@
 #define CORTEX_M_REFUSAL "a Cortex-M kernel; the stub needs a core with the ARM instruction set"
 #define BE32_REFUSAL "a BE32 kernel; only little-endian and BE8 kernels are supported"
 
+/* Linux insists that _text is 0x8000 past a multiple of 64 KiB. */
+enum { TEXT_ALIGNMENT = 0x10000, TEXT_REMAINDER = 0x8000 };
+
 struct optional {
     bool known;
     uint32_t value;

@@ -1,4 +1,6 @@
+#include <libfdt.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "host/assemble.h"
@@ -100,7 +102,8 @@ static void inherit_settings(struct settings *settings, const struct input *inpu
         settings->flags |= FLAG_SET_MACHINE_ID;
         settings->machine_id = input->machine_id.value;
     }
-    if (input->run_addr.known && base % BASE_ALIGNMENT == 0 && base % AUTO_BASE_ALIGNMENT != 0) {
+    if (input->run_addr.known && base <= input->run_addr.value && base % BASE_ALIGNMENT == 0 &&
+        base % AUTO_BASE_ALIGNMENT != 0) {
         settings->flags |= FLAG_FIXED_ZRELADDR;
         settings->zreladdr = input->run_addr.value;
     }
@@ -129,41 +132,55 @@ static bool settle_settings(struct pack *pack)
             check_zreladdr(settings->zreladdr, &pack->input.kernel));
 }
 
-/* The stub's checks are stricter than libfdt's, and it is the stub that must accept the tree. */
-static bool check_dtb_file(struct span trees, uint32_t *first_size)
+/* It is the stub that must accept the first tree, and its checks are not libfdt's. */
+static bool check_first_tree(struct span trees, uint32_t *size)
 {
     struct tree_index index;
+    void *tree = dtb_copy(trees);
 
-    if (!dtb_recognise(trees))
-        return failure("not a device tree");
-    if (!dtb_check_all(trees))
+    *size = tree ? tree_size(tree, fdt_totalsize(tree), &index) : 0;
+    free(tree);
+    return *size || failure("the stub cannot use this device tree: it is malformed, or over %d MiB",
+                            MAX_TREE_SIZE >> 20);
+}
+
+static bool keep_dtbs(struct pack *pack)
+{
+    struct input *input = &pack->input;
+    struct parts *parts = &pack->parts;
+    uint32_t size;
+
+    parts->dtbs = input->dtbs;
+    parts->summed_dtb_size = input->own ? format_descriptor(input->own)->dtb_size : 0;
+    if (parts->dtbs.size && !parts->summed_dtb_size &&
+        (pack->settings.flags & FLAG_IGNORE_TRAILING_DTB))
+        bytes_print(&input->warnings, "the appended device tree will be ignored at boot\n");
+    return (input_check_dtbs(input) &&
+            (!parts->dtbs.size || check_first_tree(parts->dtbs, &size))) ||
+           failure("%s; give --dtb or --no-dtb", failure_text());
+}
+
+static bool add_dtbs(struct pack *pack, const char *path)
+{
+    struct parts *parts = &pack->parts;
+
+    if (!file_read(&pack->dtb_file, path))
         return false;
-    *first_size = tree_size(trees.data, (uint32_t)trees.size, &index);
-    return *first_size || failure("the stub cannot use this device tree; its limit is %d MiB",
-                                  MAX_TREE_SIZE >> 20);
+    parts->dtbs = dtb_run(pack->dtb_file.content);
+    if (!parts->dtbs.size)
+        return failure("%s: not a device tree", file_name(path));
+    return (dtb_check_all(parts->dtbs) && check_first_tree(parts->dtbs, &parts->summed_dtb_size)) ||
+           failure("%s: %s", file_name(path), failure_text());
 }
 
 static bool settle_dtbs(struct pack *pack)
 {
     const char *path = argument(pack->arguments, "dtb");
-    const struct input *input = &pack->input;
-    struct parts *parts = &pack->parts;
+    bool wants_none = argument(pack->arguments, "no-dtb");
 
-    if (argument(pack->arguments, "no-dtb")) {
-        if (path)
-            usage_error("--dtb and --no-dtb contradict each other");
-        return true;
-    }
-    if (!path) {
-        parts->dtbs = input->dtbs;
-        parts->summed_dtb_size = input->own ? format_descriptor(input->own)->dtb_size : 0;
-        return input_check_dtbs(input) || failure("%s; give --dtb or --no-dtb", failure_text());
-    }
-    if (!file_read(&pack->dtb_file, path))
-        return false;
-    parts->dtbs = dtb_run(pack->dtb_file.content);
-    return check_dtb_file(parts->dtbs, &parts->summed_dtb_size) ||
-           failure("%s: %s", file_name(path), failure_text());
+    if (path && wants_none)
+        usage_error("--dtb and --no-dtb contradict each other");
+    return wants_none || (path ? add_dtbs(pack, path) : keep_dtbs(pack));
 }
 
 static bool make_stream(struct pack *pack)

@@ -12,7 +12,10 @@ static bool verify(const struct input *input)
     if (input->own && !own_check_rest(input->own, input->zimage.pe_header, input->kernel.image))
         return failure("%s: %s", input->name, failure_text());
 
-    text_print_messages("warning: ", bytes_text(input->unchecked));
+    if (!input->has_checksum)
+        text_print_message("warning: ", "it has no checksum, so damage may not show");
+    if (input->has_unchecked_signature)
+        text_print_message("warning: ", "its signature or unknown hash was not checked");
     text_print(stdout, input->name);
     for (size_t i = 0; i < input_layer_count(input); i++)
         printf("%s%s", i ? ", " : ": OK (", input_layer(input, i)->kind);

@@ -1,14 +1,18 @@
 """Small kernel files of every kind that the packer reads, made without it."""
+import hashlib
 import random
 import struct
 import subprocess
+import tempfile
 import zlib
+from pathlib import Path
 
 from qemu.handoff import compile_tree
 
 PAGE_OFFSET, TEXT_OFFSET, BSS_SIZE = 0xC0000000, 0x208000, 0x4321C
 VERSION = "Linux version 6.1.0-test (nobody@nowhere) #1 SMP"
 NOP = 0xE1A00000
+ANY_FACTS = ("--text-offset", "0x8000", "--bss-size", "4096")
 
 COMPRESSORS = {
     "gzip": ["gzip", "-n"], "xz": ["xz", "-0", "--check=crc32"], "lzma": ["lzma", "-0"],
@@ -106,19 +110,23 @@ def multi_uimage(*files):
 def fit(kernel, dtb, *, arch="arm", compression="none", algorithm="crc32"):
     """The default configuration is the second, and the first kernel is a decoy."""
     def image(name, kind, data, more=""):
-        return f"""{name} {{ data = [{data.hex()}]; type = "{kind}"; arch = "{arch}"; {more}
-            hash {{ algo = "{algorithm}"; value = <{zlib.crc32(data)}>; }}; }};"""
-    return tree(more=f"""
-        images {{
-            {image("decoy", "kernel", b"not this one")}
-            {image("linux", "kernel", kernel, f'compression = "{compression}";')}
-            {image("board", "flat_dt", dtb)}
-        }};
-        configurations {{
-            default = "two";
-            one {{ kernel = "decoy"; }};
-            two {{ kernel = "linux"; fdt = "board"; }};
-        }};""")
+        Path(folder, name).write_bytes(data)
+        value = (f"{zlib.crc32(data):08x}" if algorithm == "crc32"
+                 else hashlib.new(algorithm, data).hexdigest())
+        return f"""{name} {{ data = /incbin/("{folder}/{name}"); type = "{kind}"; arch = "{arch}";
+            {more} hash {{ algo = "{algorithm}"; value = [{value}]; }}; }};"""
+    with tempfile.TemporaryDirectory() as folder:
+        return tree(more=f"""
+            images {{
+                {image("decoy", "kernel", b"not this one")}
+                {image("linux", "kernel", kernel, f'compression = "{compression}";')}
+                {image("board", "flat_dt", dtb)}
+            }};
+            configurations {{
+                default = "two";
+                one {{ kernel = "decoy"; }};
+                two {{ kernel = "linux"; fdt = "board"; }};
+            }};""")
 
 
 def machine_id_prefix(number):
