@@ -5,10 +5,10 @@ HOST_LIBRARIES := -ldeflate -llzma -llz4 -llzo2 -lzstd -lelf -lfdt -lmd -lm
 HOST_SOURCES := $(filter-out host/main.c,$(wildcard host/*.c host/*/*.c)) host/stubs.S \
     $(LIB_SOURCES) $(foreach codec,$(CODECS),$($(codec)_SOURCES))
 
-$(call all_objects,host/codec.c host/stubs.S): FILE_FLAGS += \
+$(call all_objects,host/codec.c host/stubs.S): private FILE_FLAGS += \
     -D'CODEC_LIST=$(patsubst %,CODEC(%),$(CODECS))'
 $(call all_objects,host/main.c): FILE_FLAGS += -D'PIGGY_VERSION="$(VERSION)"'
-$(call all_objects,host/stubs.S): FILE_FLAGS += -I$(BUILD)/stubs
+$(call all_objects,host/stubs.S): private FILE_FLAGS += -I$(BUILD)/stubs
 $(call all_objects,host/stubs.S): $(STUBS)
 
 # $(call link_host,FLAVOUR[,MORE_LIBRARIES]) is the recipe of any program for the host.

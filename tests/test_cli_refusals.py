@@ -177,7 +177,8 @@ def test_file_past_the_limit_is_not_read(cli):
     (["--write-reg", "4=1"] * 512, "limit is 4096"),
     (["--format", "uimage", "--name", "n" * 33], "at most 32"),
     (["--format", "uimage", "--load", "0x8002"], "word-aligned"),
-    (["--stream", os.devnull], "does not get the Image back"),
+    (["--stream", os.devnull], "empty"),
+    (["--stream", __file__], "does not get the Image back"),
 ])
 def test_settings_that_could_not_boot(cli, options, cause):
     if cause:
