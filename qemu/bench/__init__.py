@@ -1,0 +1,1 @@
+"""Sets piggy beside Linux's own wrapper. `make bench` runs it."""

@@ -1,0 +1,60 @@
+"""The kernels to measure, and Linux's own wrapper around each."""
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from qemu.build import built
+
+WRAPPER_SCRIPT = Path(__file__).with_name("linux-wrapper.sh")
+
+
+@dataclass(frozen=True)
+class Core:
+    title: str
+    defconfig: str  # for Linux's wrapper
+    megahertz: int
+
+
+CORES = {"cortex-a9": Core("Cortex-A9", "vexpress_defconfig", 800),
+         "arm926": Core("ARM926", "mvebu_v5_defconfig", 400)}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    cpu: str
+    image: Path
+    text_offset: int
+    bss_size: int
+
+    @property
+    def core(self) -> Core:
+        return CORES[self.cpu]
+
+
+def unpack_kernel(name: str, cpu: str, source: Path, image: Path) -> Kernel:
+    subprocess.run([built("piggy"), "unpack", source, "-o", image], check=True)
+    facts = json.loads(subprocess.check_output([built("piggy"), "inspect", "--json", source]))
+    return Kernel(name, cpu, image, facts["text_offset"], facts["bss_size"])
+
+
+def linux_wrappers(kernel: Kernel, codecs: Sequence[str], tarball: Path,
+                   cache: Path) -> dict[str, Path]:
+    """By codec. They are kept in `cache`, under a hash of all that goes into them."""
+    facts = [hex(kernel.text_offset), str(kernel.bss_size), kernel.core.defconfig]
+    key = hashlib.sha256(" ".join(facts).encode())
+    for path in tarball, kernel.image, WRAPPER_SCRIPT:
+        key.update(path.read_bytes())
+    key.update(subprocess.check_output(
+        [os.environ.get("CROSS_COMPILE", "arm-none-eabi-") + "gcc", "--version"]))
+    folder = cache / key.hexdigest()[:16]
+    if missing := [codec for codec in codecs if not (folder / codec).exists()]:
+        print(f"Building Linux's wrapper around {kernel.name}", file=sys.stderr)
+        subprocess.run([WRAPPER_SCRIPT, tarball, kernel.image, *facts, folder, *missing],
+                       check=True)
+    return {codec: folder / codec for codec in codecs}
