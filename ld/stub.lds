@@ -12,6 +12,9 @@ PHDRS
 
 SECTIONS
 {
+    /* zlib's fixed tables and messages: inflate notes their addresses, and nothing reads them. */
+    .unread 0 (INFO) : { */inflate.c.o(.rodata.lenfix* .rodata.distfix* .rodata.*str1*) } :NONE
+
     /*
      * What runs only in a work area: the later steps with the helpers that were not inlined into
      * them, then the codec's folder and its library. The packer compresses it into the piggy

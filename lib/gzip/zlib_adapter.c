@@ -21,18 +21,19 @@ struct workspace {
 };
 _Static_assert(sizeof(struct workspace) <= GZIP_WORKSPACE_SIZE, "the workspace is too small");
 
-/* Grants inflate its state, and refuses it a window. */
-static void *allocate_state(void *job, unsigned count, unsigned size)
-{
-    struct workspace *workspace = ((struct decode_job *)job)->workspace;
-
-    return count == 1 && size == sizeof workspace->state ? &workspace->state : Z_NULL;
-}
-
-static void keep_state(void *job, void *state)
+/* inflate insists on having an allocator, for the window that it will not need. */
+static void *allocate_nothing(void *job, unsigned count, unsigned size)
 {
     (void)job;
-    (void)state;
+    (void)count;
+    (void)size;
+    return Z_NULL;
+}
+
+static void free_nothing(void *job, void *memory)
+{
+    (void)job;
+    (void)memory;
 }
 
 /* inflate.c refers to this, but a raw deflate stream has no Adler-32. */
@@ -43,20 +44,17 @@ uLong adler32(uLong adler, const Bytef *buf, uInt len)
     return adler;
 }
 
-/* zlib's tables serve only to read code lengths. In the other two, every code is an error. */
-int inflate_table(codetype type, unsigned short *lens, unsigned codes, code **table, unsigned *bits,
-                  unsigned short *work)
+/* zlib's tables serve only to read code lengths. */
+int inflate_table(codetype type, unsigned short *lens, unsigned codes, code **table,
+                  unsigned *bits,       // NOLINT(readability-non-const-parameter): zlib's prototype
+                  unsigned short *work) // NOLINT(readability-non-const-parameter)
 {
-    enum { INVALID_CODE = 64 };
     struct huffman_code sorted;
     code *entries = *table;
     (void)work;
 
-    if (type != CODES) {
-        entries[0] = (code){.op = INVALID_CODE};
-        *bits = 0;
+    if (type != CODES)
         return 0;
-    }
     if (!huffman_sort(&sorted, lens, codes) || sorted.end[*bits] < 2)
         return -1;
     for (uint32_t length = 1, rank = 0, codeword = 0; length <= *bits; length++, codeword *= 2) {
@@ -128,26 +126,31 @@ bool gzip_decode(struct decode_job *job)
     if (job->in_size < GZIP_HEADER_SIZE + GZIP_TRAILER_SIZE)
         return false;
     workspace->cursor = (struct gzip_cursor){.in = (const uint32_t *)job->in, .out = job->out};
-    /* With this much room, and the trailer ahead, inflate leaves every token to inflate_fast. */
     *stream = (z_stream){
         .next_in = (uint8_t *)job->in + GZIP_HEADER_SIZE,
         .avail_in = job->in_size - GZIP_HEADER_SIZE,
         .next_out = job->out,
         .avail_out = DEFLATE_MAX_LENGTH,
-        .zalloc = allocate_state,
-        .zfree = keep_state,
+        .state = (struct internal_state *)&workspace->state,
+        .zalloc = allocate_nothing,
+        .zfree = free_nothing,
         .opaque = job,
     };
+    /* The state for a raw deflate stream, without the 400 bytes of inflateInit2. */
+    workspace->state = (struct inflate_state){.strm = stream, .mode = HEAD};
 
-    int status = inflateInit2(stream, -MAX_WBITS);
+    int status = inflateResetKeep(stream);
 
-    /* Z_TREES returns after each header, before inflate would copy a stored block bytewise. */
-    while (status == Z_OK || (status == Z_BUF_ERROR && stream->avail_in)) {
+    /*
+     * Z_TREES returns after each header and each block. With the trailer still ahead and room for
+     * a match, inflate leaves every token to inflate_fast. It would copy a stored block bytewise.
+     */
+    while (status == Z_OK || status == Z_BUF_ERROR) {
+        if (stream->avail_in < GZIP_TRAILER_SIZE)
+            return false;
         if (workspace->state.mode == COPY_)
             inflate_fast(stream, 0);
         status = inflate(stream, Z_TREES);
-        if (stream->total_out)
-            return false;
     }
     return status == Z_STREAM_END && stream->avail_in == GZIP_TRAILER_SIZE &&
            workspace->cursor.out == job->out + job->out_size;
