@@ -6,6 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_SIZE = 2 << 20 };
 
 static void *or_exit(void *memory)
 {
@@ -19,11 +23,21 @@ void *allocate(size_t count, size_t size)
     return or_exit(calloc(count ? count : 1, size));
 }
 
+/* Faulting in a kernel's worth of small pages takes as long as decoding it from lz4. */
+static void prefer_huge_pages(const struct bytes *bytes)
+{
+    size_t into_page = (uintptr_t)bytes->data % (size_t)getpagesize();
+
+    if (bytes->capacity >= HUGE_PAGE_SIZE)
+        madvise(bytes->data - into_page, bytes->capacity + into_page, MADV_HUGEPAGE);
+}
+
 uint8_t *bytes_reserve(struct bytes *bytes, size_t size)
 {
     if (!bytes->data || size > bytes->capacity - bytes->size) {
         bytes->capacity = bytes->size + bytes->size / 2 + size + 1;
         bytes->data = or_exit(realloc(bytes->data, bytes->capacity));
+        prefer_huge_pages(bytes);
     }
     return bytes->data + bytes->size;
 }

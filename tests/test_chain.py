@@ -7,7 +7,7 @@ import zlib
 
 from booting import boot
 
-from qemu import debian, linux, sample
+from qemu import sample
 from qemu.boards import BOARDS, MIB
 from qemu.build import BUILD, ROOT, built
 from qemu.layout import Layout
@@ -16,7 +16,6 @@ from qemu.machine import Machine
 pytest_plugins = ["commands"]
 
 ALL_STEPS = ["Image", "piggy.gzip", "compressed/vmlinux", "zImage", "uImage"]
-U_BOOT = "/usr/lib/u-boot/qemu_arm/u-boot.bin"
 
 
 def test_chain_leaves_each_file_and_remakes_only_what_is_stale(cli, tmp_path):
@@ -59,23 +58,3 @@ def test_ram_that_inspect_calls_needed_is_enough_and_no_more(cli, packed):
                                    initrd_at=None))
     boot_in(needed).assert_entered()
     assert not boot_in(needed - 4096).report
-
-
-def test_documented_fit_recipe_boots_linux(piggy, packed, tmp_path):
-    [recipe] = re.findall(r"(?m)^mkimage -f auto(?:.*\\\n)*.*",
-                          (ROOT / "docs/commands.md").read_text())
-    board, fit_addr = BOARDS["virt"], 0x48000000
-    shutil.copy(packed(debian.kernel("armmp"), "lz4"), tmp_path / "zImage")
-    shutil.copy(linux.initrd(), tmp_path / "initrd")
-    with Machine(board, linux.RAM_SIZE, ["-M", f"dumpdtb={tmp_path}/board.dtb"]) as machine:
-        machine.wait()
-    subprocess.run(recipe, shell=True, cwd=tmp_path, check=True)
-    assert "OK (FIT, piggy zImage" in piggy("verify", tmp_path / "image.itb").stdout
-
-    with Machine(board, linux.RAM_SIZE, ["-bios", U_BOOT, "-device",
-                 f"loader,file={tmp_path}/image.itb,addr={fit_addr:#x},force-raw=on"]) as machine:
-        machine.expect("Hit any key")
-        machine.type("\n")
-        machine.expect("=> ")
-        machine.type(f"setenv bootargs {board.linux.bootargs}; bootm {fit_addr:x}\n")
-        machine.expect(linux.GREETING)

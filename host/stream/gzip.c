@@ -1,10 +1,11 @@
 #include <libdeflate.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "host/stream/job.h"
 #include "lib/format.h"
 
-enum { FLAGS_OFFSET = 3, FIXED_HEADER_SIZE = 10, TRAILER_SIZE = 8, USUAL_RATIO = 6 };
+enum { FLAGS_OFFSET = 3, FIXED_HEADER_SIZE = 10, TRAILER_SIZE = 8 };
 enum { HAS_HEADER_CRC = 2, HAS_EXTRA = 4, HAS_NAME = 8, HAS_COMMENT = 16, RESERVED_FLAGS = 0xe0 };
 
 static bool recognise(struct span start)
@@ -42,8 +43,10 @@ static bool inflate_all(struct stream_job *job, size_t *read, size_t *written)
     uint32_t last_word = span_le32(job->in, job->in.size - sizeof last_word);
     enum libdeflate_result result = LIBDEFLATE_BAD_DATA;
 
+    if (last_word <= job->keep_limit)
+        room = MAX(room, last_word);
     while (inflater) {
-        room = room < limit ? room : limit;
+        room = MIN(room, limit);
         result = libdeflate_deflate_decompress_ex(inflater, job->in.data, job->in.size,
                                                   stream_room(job, room), room, read, written);
         if (result != LIBDEFLATE_INSUFFICIENT_SPACE || job->expected_size ||

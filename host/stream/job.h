@@ -13,7 +13,7 @@ struct stream_job {
     bool too_large;
 };
 
-enum { STREAM_CHUNK_SIZE = 1 << 20 };
+enum { STREAM_CHUNK_SIZE = 1 << 20, USUAL_RATIO = 4 /* of an Image to its stream, at most */ };
 
 extern const struct stream_format stream_gzip, stream_xz, stream_lzma, stream_lz4_frame,
     stream_lz4_legacy, stream_lzo, stream_zstd;

@@ -1,4 +1,5 @@
 /* The file format of lzop, whose numbers are big-endian. */
+#include <libdeflate.h>
 #include <lzo/lzo1x.h>
 #include <string.h>
 
@@ -54,8 +55,9 @@ static bool decode_block(struct stream_job *job, uint32_t flags, uint32_t size)
         memcpy(out, job->in.data, size);
     else if (lzo1x_decompress_safe(job->in.data, packed_size, out, &written, NULL) != LZO_E_OK)
         return false;
-    return written == size && (!(flags & ADLER_OF_OUTPUT) || lzo_adler32(1, out, size) == adler) &&
-           (!(flags & CRC_OF_OUTPUT) || lzo_crc32(0, out, size) == crc) &&
+    return written == size &&
+           (!(flags & ADLER_OF_OUTPUT) || libdeflate_adler32(1, out, size) == adler) &&
+           (!(flags & CRC_OF_OUTPUT) || libdeflate_crc32(0, out, size) == crc) &&
            stream_advance(job, packed_size, size);
 }
 

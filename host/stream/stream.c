@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "host/failure.h"
 #include "host/stream/job.h"
 #include "lib/format.h"
@@ -67,6 +69,7 @@ bool stream_decode(const struct stream_format *format, struct span *data, size_t
 
     if (expected_size)
         job.keep_limit = expected_size;
+    bytes_reserve(out, MIN(USUAL_RATIO * data->size, SUSPECT_SIZE));
     if (!decode_members(format, &job))
         return false;
     if (out->size != job.total) {
