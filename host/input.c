@@ -316,12 +316,12 @@ static bool open_after_prefix(struct input *input, struct place place, const cha
 static bool open_unknown(struct input *input, struct place place)
 {
     bool is_image = place.is_kernel || place.strictness == TAKE_AS_IMAGE;
-
-    /* Searching on would find its stream, and hide the damage. */
-    if (zimage_has_nops(place.data) && !is_image)
-        return failure("the zImage is damaged or cut short: it lacks the magic number");
-
     size_t header_size = probe_vendor_header(place.data);
+
+    /* To take all before its stream for a vendor's header would hide the damage. */
+    if (!is_image && zimage_has_nops(place.data) &&
+        (!header_size || stream_recognise(span_from(place.data, header_size))))
+        return failure("the zImage is damaged or cut short: it lacks the magic number");
     if (header_size) {
         bytes_print(&input->warnings, "the vendor header of %zu bytes is not carried over\n",
                     header_size);

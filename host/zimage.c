@@ -7,6 +7,7 @@
 #define HEADER_WORD(data, field) span_le32(data, offsetof(struct zimage_header, field))
 #define TAG_WORD(tag, field) span_le32(tag, offsetof(struct size_tag, field))
 #define THUMB_NOP_W 0x8000f3af
+#define OLD_EFI_NOP 0x13105a4d /* "MZ" in a test whose result goes unused */
 
 enum { MAX_TABLE_ENTRIES = 16, MAX_STREAMS_TRIED = 16 };
 
@@ -26,7 +27,9 @@ bool zimage_recognise(struct span data)
 
 bool zimage_has_nops(struct span data)
 {
-    return HEADER_WORD(data, nops[3]) == ARM_NOP && HEADER_WORD(data, nops[4]) == ARM_NOP;
+    uint32_t nop = HEADER_WORD(data, nops[3]);
+
+    return (nop == ARM_NOP || nop == OLD_EFI_NOP) && HEADER_WORD(data, nops[4]) == nop;
 }
 
 static void read_size_tag(struct zimage *zimage, struct span tag)

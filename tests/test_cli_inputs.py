@@ -44,7 +44,7 @@ def test_container_and_padding_make_no_difference(cli, name):
 
 @pytest.mark.parametrize("name", ["Image", "Image.gzip", "Image.lzma", "zImage.xz.table-6",
                                   "uImage", "FIT"])
-@pytest.mark.parametrize("size", [3, 64, 70001])
+@pytest.mark.parametrize("size", [3, 12, 64, 70001])
 def test_vendor_header_is_skipped_and_named(cli, name, size):
     data = (b"ACME" * size)[:size] + CONTAINERS[name]
     assert cli.pack(data, "--format", "zimage") == cli.pack(IMAGE)

@@ -48,7 +48,7 @@ def params():
 
 
 def codecs():
-    texts = [IMAGE, inputs.linux_image(0x1004, thumb=True), bytes(3000), b"piggy " * 500 + IMAGE]
+    texts = [IMAGE, inputs.linux_image(0x1004, thumb=True), bytes(3000), b"ab " * 999 + IMAGE[16:]]
     return [struct.pack("<BH", index, len(text)) + pack(text, "--codec", name, "--format", "stream")
             for index, name in enumerate(CODECS) for text in texts]
 
