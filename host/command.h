@@ -23,6 +23,7 @@ struct command {
     bool (*run)(const struct arguments *arguments);
 };
 
-extern const struct command pack_command, unpack_command, inspect_command, verify_command;
+extern const struct command pack_command, unpack_command, inspect_command, verify_command,
+    plan_command;
 
 #endif
