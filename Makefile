@@ -14,7 +14,7 @@ MAKEFLAGS += --no-builtin-rules
 .PHONY: all clean FORCE
 
 include rules.mk
-include lib/build.mk boot/build.mk host/build.mk
+include lib/build.mk boot/build.mk boot/efi/build.mk host/build.mk
 include $(wildcard qemu/*.mk tests/*.mk packaging/*.mk)
 
 all: $(BUILD)/piggy

@@ -5,7 +5,8 @@ $(eval $(call library,DTC_SRC,device-tree-compiler,$(addprefix libfdt/,fdt.c fdt
 COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 
 # tree_size has checked every tree, so libfdt need only allow for blocks that are out of order.
-$(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += -DFDT_ASSUME_MASK=0x2f
+LIBFDT_FLAGS := -DFDT_ASSUME_MASK=0x2f
+$(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += $(LIBFDT_FLAGS)
 
 STUB_SOURCES := $(wildcard boot/*.S boot/*.c lib/*.S) $(LIB_SOURCES) $(DTC_SRC_FILES)
 # Optimising the core as a whole saves a tenth of its bytes.
@@ -13,9 +14,9 @@ CORE_FLAGS := -flto -fbuiltin -ffunction-sections -fno-move-loop-invariants -fno
 $(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): GCC_FLAGS = $(CORE_FLAGS)
 
 STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
-STUB_LINK = $(CROSS_COMPILE)gcc -march=armv4 -marm -Os -g $(CORE_FLAGS) -nostdlib -pie \
-    -T ld/stub.lds \
-    -Wl,--gc-sections,--fix-v4bx,--no-dynamic-linker,--build-id=none,-z,noexecstack
+BARE_LINK = $(CROSS_COMPILE)gcc -marm -Os -g $(CORE_FLAGS) -nostdlib -pie \
+    -Wl,--gc-sections,--no-dynamic-linker,--build-id=none,-z,noexecstack
+STUB_LINK = $(BARE_LINK) -march=armv4 -Wl,--fix-v4bx -T ld/stub.lds
 
 $(STUBS): $(BUILD)/stubs/%.elf: ld/stub.lds FORCE \
         $$(call objects,arm,$$(STUB_SOURCES) $$($$*_SOURCES) $$($$*_STUB_SOURCES))

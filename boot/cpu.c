@@ -23,8 +23,10 @@ static const struct {
     {0x66015260, 0xff01fff0, FAMILY_FA526},  {0x0007b000, 0x000ff000, FAMILY_V6}, /* ARM1136 */
 };
 
-static enum family identify(uint32_t id)
+enum family cpu_family(void)
 {
+    uint32_t id = CP15_READ(MIDR);
+
     for (unsigned i = 0; i < sizeof old_cores / sizeof old_cores[0]; i++) {
         if ((id & old_cores[i].mask) == old_cores[i].id)
             return old_cores[i].family;
@@ -96,7 +98,7 @@ void cpu_take_over(struct cpu *cpu)
     uint32_t id = CP15_READ(MIDR);
     uint32_t control = cpu_control();
 
-    cpu->family = identify(id);
+    cpu->family = cpu_family();
     cpu->entered_in_hyp = current_mode() == PSR_HYP;
     /* VBAR comes with the security extensions, which a hypervisor may hide in ARM's own cores. */
     cpu->has_vbar =

@@ -29,6 +29,8 @@ struct cpu {
     uint32_t saved_neon[2];
 };
 
+enum family cpu_family(void);
+
 /* Leaves the MMU and D-cache off and clean, the I-cache on, and exceptions caught if possible. */
 void cpu_take_over(struct cpu *cpu);
 

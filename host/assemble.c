@@ -1,5 +1,6 @@
 #include "host/assemble.h"
 
+#include "host/efi.h"
 #include "host/elf.h"
 #include "host/failure.h"
 #include "host/overlay.h"
@@ -97,6 +98,8 @@ bool assemble_zimage(const struct parts *parts, struct bytes *zimage)
         return failure("the %s stub has outgrown the place of its overlay", parts->codec->name);
     uint32_t payload_offset = (uint32_t)zimage->size;
     uint32_t size_word_offset = append_payload(zimage, parts);
+    if (parts->has_efi_entry)
+        efi_add_program(zimage);
 
     struct piggy_header *header = (struct piggy_header *)zimage->data;
     header->zimage.end = (uint32_t)zimage->size;
@@ -114,5 +117,7 @@ bool assemble_zimage(const struct parts *parts, struct bytes *zimage)
     header->piggy.stub_sum = format_stub_sum(header);
 
     bytes_append(zimage, parts->dtbs.data, parts->dtbs.size);
+    if (parts->has_efi_entry)
+        efi_add_headers(zimage);
     return true;
 }

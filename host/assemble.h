@@ -14,6 +14,7 @@ struct parts {
     struct span stream;
     struct span dtbs;         /* to append */
     uint32_t summed_dtb_size; /* of the first of them, or 0 to leave it unchecked */
+    bool has_efi_entry;
 };
 
 /* Proves with the stub's decoder that the stream gives the Image, then fills the empty `zimage`. */

@@ -9,7 +9,7 @@ $(call all_objects,host/codec.c host/stubs.S): private FILE_FLAGS += \
     -D'CODEC_LIST=$(patsubst %,CODEC(%),$(CODECS))'
 $(call all_objects,host/main.c): FILE_FLAGS += -D'PIGGY_VERSION="$(VERSION)"'
 $(call all_objects,host/stubs.S): private FILE_FLAGS += -I$(BUILD)/stubs
-$(call all_objects,host/stubs.S): $(STUBS)
+$(call all_objects,host/stubs.S): $(STUBS) $(EFI_PROGRAM)
 
 # $(call link_host,FLAVOUR[,MORE_LIBRARIES]) is the recipe of any program for the host.
 link_host = $(call step,LD,$(COMPILE_$1) $(LDFLAGS) $(inputs) $(HOST_LIBRARIES) $2 -o $@)

@@ -30,7 +30,7 @@ struct input {
     struct payload payload;     /* the innermost stream, if any */
 
     /* The containers. Each is all zeros if the input has none. */
-    struct zimage zimage;           /* it has an EFI entry if pe_header is not empty */
+    struct zimage zimage;
     const struct piggy_header *own; /* the same zImage if it is ours, with its sums checked */
     struct uimage uimage;
     struct elf_file elf;

@@ -74,7 +74,7 @@ static void report_kernel(struct report *report, const struct input *input)
     report_optional(report, "bss_size", kernel->bss_size, DECIMAL);
     report_optional(report, "ram_needed", ram_needed(input), DECIMAL);
     report_text(report, "byte_order", kernel->big_endian ? "BE8" : "little-endian");
-    report_flag(report, "efi_entry", input->zimage.pe_header.size != 0);
+    report_flag(report, "efi_entry", input->zimage.has_efi_entry);
     free(version);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/codec.h"
+#include "host/efi.h"
 #include "host/failure.h"
 
 #define HEADER_WORD(data, field) span_le32(data, offsetof(struct piggy_header, field))
@@ -126,26 +127,35 @@ bool own_check_dtb(const struct piggy_header *header, struct span dtbs)
     return whole || failure("the device tree is damaged: wrong checksum");
 }
 
-/* What the packer writes there. Signing rewrites parts of the PE header, so that is left out. */
-static bool check_unsummed(const struct piggy_header *header, struct span pe_header)
+static bool check_first_stack(const struct piggy_header *header, uint8_t *copy)
 {
-    struct span file = file_of(header);
-
-    for (size_t i = 0; i < sizeof header->zimage.nops / sizeof *header->zimage.nops; i++)
-        if (header->zimage.nops[i] != (pe_header.size && i < 2 ? EFI_NOP : ARM_NOP))
-            return failure("the stub is damaged: word %zu of its no-ops has changed", i);
+    if (header->zimage.pe_offset && !efi_clear_headers(header, copy))
+        return failure("the headers of the EFI entry are damaged");
     for (size_t at = offsetof(struct piggy_header, table_end); at < header->piggy.code_offset; at++)
-        if (file.data + at == pe_header.data && pe_header.size)
-            at += pe_header.size - 1;
-        else if (file.data[at] != 0)
+        if (copy[at] != 0)
             return failure("the stub is damaged: byte %#zx is not zero", at);
     return true;
 }
 
-bool own_check_rest(const struct piggy_header *header, struct span pe_header, struct span image)
+/* Compares with what the packer writes there. */
+static bool check_unsummed(const struct piggy_header *header)
+{
+    struct bytes copy = {0};
+
+    for (size_t i = 0; i < sizeof header->zimage.nops / sizeof *header->zimage.nops; i++)
+        if (header->zimage.nops[i] != (header->zimage.pe_offset && i < 2 ? EFI_NOP : ARM_NOP))
+            return failure("the stub is damaged: word %zu of its no-ops has changed", i);
+    bytes_append(&copy, header, header->piggy.code_offset);
+
+    bool whole = check_first_stack(header, copy.data);
+    bytes_free(&copy);
+    return whole;
+}
+
+bool own_check_rest(const struct piggy_header *header, struct span image)
 {
     struct bytes decoded = {0};
-    bool sound = check_unsummed(header, pe_header) && run_stub_decoder(header, &decoded) &&
+    bool sound = check_unsummed(header) && run_stub_decoder(header, &decoded) &&
                  (span_equal(span_of(decoded), image) ||
                   failure("the stub's decoder and the system's library give different kernels"));
 

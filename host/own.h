@@ -20,6 +20,6 @@ bool own_decode(const struct piggy_header *header, struct payload *payload, stru
 bool own_check_dtb(const struct piggy_header *header, struct span dtbs);
 
 /* Checks the bytes that no sum covers, and that the stub's own decoder gives `image` too. */
-bool own_check_rest(const struct piggy_header *header, struct span pe_header, struct span image);
+bool own_check_rest(const struct piggy_header *header, struct span image);
 
 #endif

@@ -82,6 +82,8 @@ static const struct command_option options[] = {
     {"write-reg", "ADDR=VALUE", "write a word before decompressing; may be repeated"},
     {"console", "KIND:ADDR", "report failures on this UART, or by semihosting"},
     {"banner", NULL, "print \"Uncompressing Linux...\" at boot"},
+    {"efi", NULL, "make it an EFI application too; the default if the input is one"},
+    {"no-efi", NULL, "leave out the EFI entry"},
     {"reset", NULL, "forget the boot settings that the input has"},
     {"stream", "FILE", "use this compressed Image rather than compress it"},
     {0},

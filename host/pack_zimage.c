@@ -101,6 +101,14 @@ static void inherit_settings(struct settings *settings, const struct input *inpu
     }
 }
 
+static bool wants_efi_entry(const struct input *input, const struct arguments *arguments)
+{
+    if (argument(arguments, "efi") && argument(arguments, "no-efi"))
+        usage_error("--efi and --no-efi contradict each other");
+    return argument(arguments, "efi") ||
+           (input->zimage.has_efi_entry && !argument(arguments, "no-efi"));
+}
+
 static bool check_zreladdr(uint32_t zreladdr, const struct kernel *kernel)
 {
     uint32_t text_offset = kernel->text_offset.value;
@@ -201,7 +209,8 @@ bool pack_zimage(struct input *input, const struct arguments *arguments, struct 
                         .parts = {.stub = codec_stub(codec),
                                   .codec = codec,
                                   .kernel = &input->kernel,
-                                  .settings = &pack.settings}};
+                                  .settings = &pack.settings,
+                                  .has_efi_entry = wants_efi_entry(input, arguments)}};
     bool done = settle_facts(&pack) && settle_settings(&pack) && settle_dtbs(&pack) &&
                 pack_stream(input, arguments, &pack.stream);
 

@@ -1,15 +1,16 @@
-/* The stubs, inside the packer. */
+/* The stubs and the EFI program, inside the packer. */
 
-    .macro stub name
-    .globl \name\()_stub, \name\()_stub_end
+    .macro embed name, file
+    .globl \name, \name\()_end
     .balign 16
-\name\()_stub:
-    .incbin "\name\().elf"
-\name\()_stub_end:
+\name:
+    .incbin "\file"
+\name\()_end:
     .endm
 
     .section .rodata
-#define CODEC(name) stub name;
+#define CODEC(name) embed name##_stub, name.elf;
     CODEC_LIST
+    embed efi_program, efi.bin
 
     .section .note.GNU-stack, "", %progbits

@@ -9,7 +9,7 @@ static bool verify(const struct input *input)
 {
     if (!input_check_dtbs(input))
         return false;
-    if (input->own && !own_check_rest(input->own, input->zimage.pe_header, input->kernel.image))
+    if (input->own && !own_check_rest(input->own, input->kernel.image))
         return failure("%s: %s", input->name, failure_text());
 
     if (!input->has_checksum)

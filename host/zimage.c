@@ -11,14 +11,7 @@
 
 enum { MAX_TABLE_ENTRIES = 16, MAX_STREAMS_TRIED = 16 };
 
-/* Offsets in a PE32 header. */
-enum {
-    PE_SECTION_COUNT = 6,
-    PE_OPTIONAL_SIZE = 20,
-    PE_OPTIONAL_HEADER = 24,
-    PE_CERTIFICATES = PE_OPTIONAL_HEADER + 128,
-    PE_SECTION_SIZE = 40,
-};
+enum { PE_CERTIFICATES = 152 }; /* where a PE32 header has their offset and size */
 
 bool zimage_recognise(struct span data)
 {
@@ -61,9 +54,7 @@ static void read_pe_header(struct zimage *zimage, struct span data)
 
     if (!span_matches(data, 0, "MZ", 2) || !span_matches(pe, 0, "PE\0", 4))
         return;
-    zimage->pe_header = span_slice(pe, 0,
-                                   (size_t)PE_OPTIONAL_HEADER + span_le16(pe, PE_OPTIONAL_SIZE) +
-                                       (size_t)PE_SECTION_SIZE * span_le16(pe, PE_SECTION_COUNT));
+    zimage->has_efi_entry = true;
     zimage->signature = span_slice(data, span_le32(pe, PE_CERTIFICATES),
                                    span_le32(pe, PE_CERTIFICATES + sizeof(uint32_t)));
 }

@@ -14,7 +14,7 @@ struct zimage {
     uint32_t rom_addr; /* if it is linked to run from there, or 0 */
     struct optional size_word_offset, image_size, bss_size, text_offset;
     bool big_endian;
-    struct span pe_header; /* with its section table; empty without an EFI entry */
+    bool has_efi_entry;
     struct span signature; /* the PE certificates, past `file` and any device trees */
 };
 

@@ -33,7 +33,6 @@ SECTIONS
 
     .text 0 : {
         KEEP(*(.head))
-        *(.head.pe)
         KEEP(*(.head.stack))
         KEEP(*(.head.text))
         *(.text* .rodata*)

@@ -86,7 +86,7 @@ struct register_write {
  * The start of the piggy data. The settings follow: write_count register writes, the packed
  * command line, then the names of the arguments to drop from the loader's, separated by spaces.
  * Both strings end with a NUL. Then come the packed overlay and the payload: the stream, the size
- * word unless the stream ends with one, and zeros to the end of the file.
+ * word unless the stream ends with one, the EFI program if any, and zeros to the end of the file.
  */
 struct descriptor {
     uint32_t version;

@@ -59,7 +59,7 @@ static void use(const struct input *input)
     image_version(input->kernel.image);
     input_check_dtbs(input);
     if (input->own) {
-        own_check_rest(input->own, input->zimage.pe_header, input->kernel.image);
+        own_check_rest(input->own, input->kernel.image);
         settings_read(&settings, format_descriptor(input->own));
     }
     if (input->uimage.size) {

@@ -1,0 +1,18 @@
+# The EFI program, one for all codecs. Firmware may be Thumb code, and needs ARMv6 or later.
+
+FLAVOURS += efi
+COMPILE_efi = $(COMPILE_arm) -march=armv6
+$(eval $(call flavour_rule,efi))
+
+EFI_PROGRAM := $(BUILD)/stubs/efi.bin
+EFI_SOURCES := $(wildcard boot/efi/*.c boot/cache_*.S lib/*.S) boot/cpu.c boot/memmove.S \
+    boot/string.c $(LIB_SOURCES) $(DTC_SRC_FILES)
+$(call objects,efi,$(filter-out %.S boot/string.c,$(EFI_SOURCES))): GCC_FLAGS = $(CORE_FLAGS)
+$(call objects,efi,$(DTC_SRC_FILES)): FILE_FLAGS += $(LIBFDT_FLAGS)
+
+$(EFI_PROGRAM:.bin=.elf): ld/efi.lds $(call objects,efi,$(EFI_SOURCES)) FORCE
+	$(call step,LD,$(BARE_LINK) -march=armv6 -mno-unaligned-access -T $< $(filter %.o,$^) \
+	    -lc_nano -lgcc -o $@)
+
+$(EFI_PROGRAM): %.bin: %.elf FORCE
+	$(call step,OBJCOPY,$(CROSS_COMPILE)objcopy -O binary -j .text $< $@)

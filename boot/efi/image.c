@@ -1,0 +1,141 @@
+#include "boot/efi/image.h"
+
+#include <string.h>
+
+#include "boot/arm.h"
+#include "lib/overlay.h"
+#include "lib/pe.h"
+#include "lib/tree.h"
+
+enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SURROGATE_BITS = 10 };
+
+static const struct guid loaded_image_protocol = {
+    0x5b1b31a1, 0x9562, 0x11d2, {0x8e, 0x3f, 0x00, 0xa0, 0xc9, 0x69, 0x72, 0x3b}};
+
+static bool stub_is_whole(const struct piggy_header *stub, uint32_t size)
+{
+    const struct piggy_tag *tag = &stub->piggy;
+
+    if (tag->descriptor_offset % 4 || tag->code_offset % 4 ||
+        tag->descriptor_offset > size - sizeof(struct descriptor) ||
+        format_descriptor(stub)->payload_offset > size ||
+        format_descriptor(stub)->payload_offset < tag->code_offset)
+        return false;
+    struct checksum sum = format_stub_sum(stub);
+
+    return checksum_equal(&sum, &tag->stub_sum);
+}
+
+static bool part_is_whole(const struct image *image, uint32_t offset, uint32_t size,
+                          const struct checksum *expected)
+{
+    if (offset > image->size || size > image->size - offset)
+        return false;
+    struct checksum sum = checksum_of(image->file + offset, size, 0);
+
+    return checksum_equal(&sum, expected);
+}
+
+bool image_open(struct image *image, struct firmware *firmware)
+{
+    efi_status status = firmware->system->boot->handle_protocol(
+        firmware->image_handle, &loaded_image_protocol, &image->loaded);
+
+    if (status != EFI_SUCCESS)
+        return firmware_fail(firmware, "EFI error %08x finding the loaded image", status);
+    image->file = image->loaded->base + PE_SECTION_ADDR - PE_HEADERS_SIZE;
+    image->size = (uint32_t)image->loaded->size - PE_SECTION_ADDR + PE_HEADERS_SIZE;
+
+    const uint8_t *section = image->file + PE_HEADERS_SIZE;
+    uint32_t stub_limit = image->size < OVERLAY_OFFSET ? image->size : OVERLAY_OFFSET;
+
+    image->stub = firmware_allocate(firmware, stub_limit);
+    if (!image->stub)
+        return false;
+    memcpy(image->stub, section, sizeof *image->stub);
+    memcpy((uint8_t *)image->stub + PE_HEADERS_SIZE, section, stub_limit - PE_HEADERS_SIZE);
+    if (!stub_is_whole(image->stub, stub_limit))
+        return firmware_fail(firmware, "stub damaged: wrong checksum");
+
+    const struct descriptor *descriptor = format_descriptor(image->stub);
+    uint32_t end = image->stub->zimage.end;
+
+    /* The stub checks the payload too, but by then the firmware cannot try another kernel. */
+    if (!part_is_whole(image, descriptor->payload_offset, end - descriptor->payload_offset,
+                       &descriptor->payload_sum))
+        return firmware_fail(firmware, "payload damaged: wrong checksum");
+    return !descriptor->dtb_size ||
+           part_is_whole(image, end, descriptor->dtb_size, &descriptor->dtb_sum) ||
+           firmware_fail(firmware, "DTB damaged: wrong checksum");
+}
+
+void *image_tree(const struct image *image)
+{
+    const struct descriptor *descriptor = format_descriptor(image->stub);
+    uint32_t end = image->stub->zimage.end;
+
+    if ((descriptor->flags & FLAG_IGNORE_TRAILING_DTB && !descriptor->dtb_size) ||
+        image->size - end < TREE_HEADER_SIZE || !tree_is_likely(image->file + end))
+        return NULL;
+    return (void *)(image->file + end);
+}
+
+void image_copy(const struct image *image, uint32_t addr, uint32_t zreladdr)
+{
+    struct piggy_header *copy = pointer_to(addr);
+    uint32_t stub_size = format_descriptor(image->stub)->payload_offset;
+
+    memcpy(copy, image->stub, stub_size);
+    memcpy(pointer_to(addr + stub_size), image->file + stub_size, copy->zimage.end - stub_size);
+
+    struct descriptor *descriptor = (struct descriptor *)format_descriptor(copy);
+
+    descriptor->flags |= FLAG_FIXED_ZRELADDR;
+    descriptor->flags &= ~(uint32_t)FLAG_IGNORE_TRAILING_DTB;
+    descriptor->zreladdr = zreladdr;
+    descriptor->dtb_size = 0;
+    copy->piggy.stub_sum = format_stub_sum(copy);
+}
+
+/* The options need not be aligned, nor end with a NUL. */
+static uint32_t option_unit(const struct loaded_image *loaded, uint32_t index)
+{
+    if (index >= loaded->options_size / 2)
+        return 0;
+    return (uint32_t)(loaded->options[2 * index] | loaded->options[2 * index + 1] << 8);
+}
+
+static char *put_utf8(char *text, uint32_t code)
+{
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+    *text++ = (char)(more ? 0xff80U >> more | code >> 6 * more : code);
+    while (more-- > 0)
+        *text++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+    return text;
+}
+
+const char *image_cmdline(const struct image *image, struct firmware *firmware)
+{
+    const struct loaded_image *loaded = image->loaded;
+
+    /* Options may be any bytes: EDK2 marks the boot entries that it makes with a GUID. */
+    if (!loaded->options || option_unit(loaded, 0) >= 0x80)
+        return "";
+    char *line = firmware_allocate(firmware, loaded->options_size / 2 * 3 + 1);
+    char *end = line;
+
+    if (!line)
+        return NULL;
+    for (uint32_t i = 0, code; (code = option_unit(loaded, i)) && code != '\n'; i++) {
+        uint32_t high = code - HIGH_SURROGATES, low = option_unit(loaded, i + 1) - LOW_SURROGATES;
+
+        if ((high | low) >> SURROGATE_BITS == 0) {
+            code = 0x10000 + (high << SURROGATE_BITS | low);
+            i++;
+        }
+        end = put_utf8(end, code);
+    }
+    *end = '\0';
+    return line;
+}

@@ -1,0 +1,105 @@
+/*
+ * The EFI entry, step by step. It is a boot loader for a copy of its own file: it appends the
+ * kernel's tree to that copy, and enters it as any loader would.
+ */
+#include "boot/arm.h"
+#include "boot/cpu.h"
+#include "boot/efi/arena.h"
+#include "boot/efi/initrd.h"
+
+/* More than the frames of enter_zimage and of what it calls. */
+enum { STACK_IN_USE = 512 };
+
+#define NO_MACHINE_ID UINT32_MAX
+
+struct launch {
+    struct firmware firmware;
+    struct image image;
+    struct tree_source tree;
+    struct arena arena;
+    struct memory_map map;
+};
+
+__attribute__((section(".text.entry"))) efi_status efi_main(void *image_handle,
+                                                            struct system_table *system);
+
+static bool choose_cmdline(struct launch *launch)
+{
+    const char *options = image_cmdline(&launch->image, &launch->firmware);
+
+    if (options && *options)
+        launch->tree.cmdline = options;
+    return options != NULL;
+}
+
+static bool allocate_and_load_initrd(struct launch *launch)
+{
+    struct firmware *firmware = &launch->firmware;
+    struct initrd_offer offer;
+
+    if (!initrd_ask(&offer, firmware) ||
+        !arena_allocate(&launch->arena, &launch->image, &launch->tree, offer.size, firmware))
+        return false;
+    if (!offer.size)
+        return true;
+    if (!initrd_load(&offer, firmware, launch->arena.initrd_pages.start))
+        return false;
+    launch->tree.initrd = range_at(launch->arena.initrd_pages.start, offer.size);
+    return true;
+}
+
+static bool fill_arena(struct launch *launch)
+{
+    const struct arena *arena = &launch->arena;
+
+    image_copy(&launch->image, arena->zimage_addr, arena->zreladdr);
+    trees_write_fence(arena->fence_addr, arena->range.end);
+    return memory_map_read(&launch->map, &launch->firmware) &&
+           trees_write(&launch->tree, arena->tree_addr, &launch->map, &launch->firmware);
+}
+
+/* The firmware may have mapped the arena as not executable, so the MMU goes off here. */
+__attribute__((noinline, noreturn)) static void enter_zimage(const struct launch *launch)
+{
+    typedef void entry_point(uint32_t zero, uint32_t machine_id, uint32_t params_addr);
+    const struct cpu cpu = {.family = cpu_family()};
+    const struct range written[] = {
+        launch->arena.range, launch->tree.initrd,
+        range_at(address_of(launch->map.descriptors), launch->map.size)};
+    volatile uint32_t zimage_addr = launch->arena.zimage_addr,
+                      params_addr = launch->arena.fence_addr;
+    uint32_t control = cpu_control(), frame = address_of(&cpu);
+
+    __asm__ volatile("cpsid if");
+    /* A cache that was never on may hold noise, which must not be written back. */
+    if (control & (CONTROL_MMU | CONTROL_DCACHE)) {
+        for (size_t i = 0; i < sizeof written / sizeof *written; i++)
+            cpu_cache(&cpu, CACHE_CLEAN, 0, written[i].start, written[i].end);
+        cpu_cache(&cpu, CACHE_CLEAN_ALL, control, 0, 0); /* the firmware's own tables */
+        cpu_cache(&cpu, CACHE_CLEAN_LAST, control & ~(uint32_t)(CONTROL_MMU | CONTROL_DCACHE),
+                  frame - STACK_IN_USE, frame + STACK_IN_USE);
+    } else {
+        cpu_cache(&cpu, CACHE_SET_CONTROL, control, 0, 0); /* the copy is new code */
+    }
+    /* No sum covers the no-ops. */
+    ((entry_point *)(zimage_addr + offsetof(struct zimage_header, branch)))(0, NO_MACHINE_ID,
+                                                                            params_addr);
+    __builtin_unreachable();
+}
+
+efi_status efi_main(void *image_handle, struct system_table *system)
+{
+    struct launch launch = {.firmware = {.image_handle = image_handle, .system = system}};
+    struct firmware *firmware = &launch.firmware;
+
+    if (!image_open(&launch.image, firmware) ||
+        !trees_choose(&launch.tree, &launch.image, firmware) || !choose_cmdline(&launch) ||
+        !allocate_and_load_initrd(&launch) || !fill_arena(&launch) ||
+        !memory_map_finish(&launch.map, firmware)) {
+        firmware_free_all(firmware);
+        return EFI_LOAD_ERROR;
+    }
+    trees_update_map_size(launch.arena.tree_addr, &launch.map);
+    memory_map_move_runtime(&launch.map, firmware);
+    enter_zimage(&launch);
+}

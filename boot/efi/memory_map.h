@@ -1,0 +1,24 @@
+/* The firmware's memory map, and the end of its boot services, which goes by that map. */
+#ifndef BOOT_EFI_MEMORY_MAP_H
+#define BOOT_EFI_MEMORY_MAP_H
+
+#include "boot/efi/firmware.h"
+
+struct memory_map {
+    uint8_t *descriptors;
+    uint32_t size, capacity, key, descriptor_size, descriptor_version;
+};
+
+/* Reads the map into a new buffer, with room for it to grow. */
+bool memory_map_read(struct memory_map *map, struct firmware *firmware);
+
+/* Below 4 GiB: the RAM that an operating system may use, and the part that is free now. */
+void memory_map_ram(const struct memory_map *map, struct range_set *usable, struct range_set *free);
+
+/* Ends boot services, and brings the map up to date. */
+bool memory_map_finish(struct memory_map *map, const struct firmware *firmware);
+
+/* After that: gives the runtime services the addresses at which Linux will call them. */
+void memory_map_move_runtime(const struct memory_map *map, const struct firmware *firmware);
+
+#endif

@@ -1,0 +1,120 @@
+#include "boot/efi/trees.h"
+
+#include <libfdt.h>
+#include <string.h>
+
+#include "boot/arm.h"
+
+#define MAP_SIZE_PROPERTY "linux,uefi-mmap-size"
+
+/* Six properties of at most 12 + 8 bytes, with names of at most 26, and a node for them. */
+enum { UEFI_GROWTH = 6 * (12 + 8 + 26) + 16 };
+
+static bool take_tree(struct tree_source *source, void *tree, uint32_t limit,
+                      const struct firmware *firmware)
+{
+    uint32_t addr = address_of(tree);
+    uint32_t size = addr % 4 ? 0 : tree_size(tree, limit, &source->index);
+
+    source->params = (struct params){PARAMS_TREE, tree, range_at(addr, size)};
+    return size || firmware_fail(firmware, "broken DTB at %08x", addr);
+}
+
+bool trees_choose(struct tree_source *source, const struct image *image,
+                  const struct firmware *firmware)
+{
+    void *given = firmware_tree(firmware);
+    void *appended = image_tree(image);
+    struct facts facts = {0};
+
+    if (!given && !appended)
+        return firmware_fail(firmware, "no DTB from the firmware, and none packed");
+    if (given) {
+        if (!take_tree(source, given, MAX_TREE_SIZE, firmware))
+            return false;
+        tree_read(given, &source->index, &facts);
+    }
+    source->cmdline = facts.cmdline ? facts.cmdline : "";
+    source->initrd = facts.initrd;
+    return !appended ||
+           take_tree(source, appended, image->size - image->stub->zimage.end, firmware);
+}
+
+uint32_t trees_capacity(const struct tree_source *source)
+{
+    uint32_t growth = source->index.growth + (uint32_t)strlen(source->cmdline) + MAX_CMDLINE_SIZE;
+
+    /* We and the stub each allow for that growth. */
+    return range_size(source->params.range) + UEFI_GROWTH + 2 * growth;
+}
+
+static bool describe_firmware(void *tree, const struct memory_map *map,
+                              const struct firmware *firmware)
+{
+    int chosen = tree_child(tree, "chosen");
+
+    if (chosen < 0)
+        chosen = fdt_add_subnode(tree, 0, "chosen");
+    /* Debian's kernels ignore the firmware unless they find the last of these too. */
+    return chosen >= 0 &&
+           !fdt_setprop_u64(tree, chosen, "linux,uefi-system-table",
+                            address_of(firmware->system)) &&
+           !fdt_setprop_u64(tree, chosen, "linux,uefi-mmap-start", address_of(map->descriptors)) &&
+           !fdt_setprop_u32(tree, chosen, MAP_SIZE_PROPERTY, map->size) &&
+           !fdt_setprop_u32(tree, chosen, "linux,uefi-mmap-desc-size", map->descriptor_size) &&
+           !fdt_setprop_u32(tree, chosen, "linux,uefi-mmap-desc-ver", map->descriptor_version) &&
+           !fdt_setprop_u32(tree, chosen, "linux,uefi-secure-boot", firmware_secure_boot(firmware));
+}
+
+bool trees_write(const struct tree_source *source, uint32_t addr, const struct memory_map *map,
+                 const struct firmware *firmware)
+{
+    struct params copy = {PARAMS_TREE, pointer_to(addr), range_at(addr, trees_capacity(source))};
+    struct facts memory = {0};
+    struct range_set free;
+    const struct edits edits = {
+        .cmdline = *source->cmdline ? source->cmdline : NULL,
+        .merged = &memory,
+        .initrd = source->initrd,
+        .add_initrd = !range_is_empty(source->initrd),
+    };
+
+    /* Linux goes by the map, so a tree's own banks may be placeholders. The stub goes by them. */
+    memory_map_ram(map, &memory.banks, &free);
+    memcpy(copy.data, source->params.data, range_size(source->params.range));
+    return (tree_edit(&copy, &edits) && describe_firmware(copy.data, map, firmware) &&
+            !fdt_pack(copy.data)) ||
+           firmware_fail(firmware, "broken DTB at %08x", source->params.range.start);
+}
+
+void trees_update_map_size(uint32_t addr, const struct memory_map *map)
+{
+    void *tree = pointer_to(addr);
+
+    fdt_setprop_inplace_u32(tree, tree_child(tree, "chosen"), MAP_SIZE_PROPERTY, map->size);
+}
+
+void trees_write_fence(uint32_t addr, uint32_t limit)
+{
+    struct fence {
+        struct fdt_header header;
+        struct fdt_reserve_entry reservation, last_reservation;
+        fdt32_t begin_root, root_name, end_root, end;
+    } *fence = pointer_to(addr);
+
+    _Static_assert(sizeof *fence == FENCE_SIZE, "as promised");
+    *fence = (struct fence){
+        .reservation = {cpu_to_fdt64(limit), cpu_to_fdt64(ADDRESS_LIMIT - limit)},
+        .begin_root = cpu_to_fdt32(FDT_BEGIN_NODE),
+        .end_root = cpu_to_fdt32(FDT_END_NODE),
+        .end = cpu_to_fdt32(FDT_END),
+    };
+    fdt_set_magic(fence, FDT_MAGIC);
+    fdt_set_totalsize(fence, FENCE_SIZE);
+    fdt_set_version(fence, FDT_LAST_SUPPORTED_VERSION);
+    fdt_set_last_comp_version(fence, FDT_LAST_COMPATIBLE_VERSION);
+    fdt_set_off_mem_rsvmap(fence, offsetof(struct fence, reservation));
+    fdt_set_off_dt_struct(fence, offsetof(struct fence, begin_root));
+    fdt_set_size_dt_struct(fence, FENCE_SIZE - offsetof(struct fence, begin_root));
+    fdt_set_off_dt_strings(fence, FENCE_SIZE);
+}
