@@ -1,0 +1,15 @@
+/* The guest's registers and RAM, which QEMU 7.2's plugin interface does not offer. */
+#ifndef QEMU_CHECKER_GUEST_H
+#define QEMU_CHECKER_GUEST_H
+
+#include <stdint.h>
+
+enum { SP = 13, PC = 15, CPSR = 25 };
+
+/* Of the first core, before an instruction. Up to date only under -singlestep. */
+uint32_t guest_register(unsigned index);
+
+/* At a physical address. */
+uint32_t guest_word(uint32_t addr);
+
+#endif
