@@ -9,6 +9,7 @@ from pathlib import Path
 from qemu.boards import MIB, Board
 
 Argument = str | Path
+TIMEOUT = float(os.environ.get("QEMU_TIMEOUT", 600))  # seconds
 TIMED_OUT = 124  # the status of timeout(1)
 # Lines after which no boot goes on.
 FATAL_LINE = r"(?m)^(piggy: |.*Kernel panic).*\n"
@@ -22,7 +23,7 @@ class Machine:
     """A running QEMU, for a `with` block. It has no network and ends after `timeout` seconds."""
 
     def __init__(self, board: Board, ram_size: int, arguments: Sequence[Argument],
-                 timeout: float = 600, inherit: Sequence[int] = ()) -> None:
+                 timeout: float = TIMEOUT, inherit: Sequence[int] = ()) -> None:
         self._semihosting, guest_end = os.pipe()
         self._process = subprocess.Popen(
             ["timeout", "--foreground", "--kill-after=30", str(timeout), "qemu-system-arm",
@@ -102,7 +103,7 @@ class Machine:
     def type(self, text: str) -> None:
         self._keyboard.write(text.encode())
 
-    def wait(self) -> None:
-        """Lets the guest run until it ends QEMU."""
-        while self._open:
+    def wait(self, until: str | None = None) -> None:
+        """Lets the guest run until it ends QEMU, or the console shows the pattern."""
+        while self._open and not (until and re.search(until, self.console)):
             self.collect()

@@ -13,7 +13,7 @@ from qemu.boards import KIB, MIB, Board
 from qemu.build import built
 from qemu.debugger import CPSR, PC, Debugger
 from qemu.entry import CLEAN, EntryState
-from qemu.machine import FATAL_LINE, TIMED_OUT, Argument, Machine, MachineEnded
+from qemu.machine import FATAL_LINE, TIMED_OUT, TIMEOUT, Argument, Machine, MachineEnded
 
 FILL = 0xA5  # real RAM does not start out zeroed
 MACHINE_ID = 0x8E0
@@ -38,7 +38,7 @@ class Setup:
     state: EntryState = CLEAN
     stop_at: int | None = None  # reaching this address, after the first instruction, ends the run
     arguments: Sequence[Argument] = ()  # more for QEMU, such as -plugin
-    timeout: float = 600
+    timeout: float = TIMEOUT
 
     @property
     def ram(self) -> range:

@@ -1,0 +1,146 @@
+"""The recipes of docs/recipes.md, as they are written, under real U-Boot, kexec-tools and gdb."""
+import os
+import re
+import shutil
+import subprocess
+import zlib
+from contextlib import contextmanager
+
+import pytest
+
+from qemu import debian, linux, sample
+from qemu.boards import BOARDS, MIB
+from qemu.build import ROOT, built
+from qemu.entry import SCTLR_C, SCTLR_M
+from qemu.handoff import device_tree
+from qemu.machine import FATAL_LINE, Machine
+
+RAM_SIZE = 1024 * MIB  # so that virt has RAM at the recipes' addresses too
+U_BOOT_VIRT = "/usr/lib/u-boot/qemu_arm/u-boot.bin"
+
+
+def recipe(heading, language):
+    sections = re.split(r"(?m)^## ", (ROOT / "docs/recipes.md").read_text())
+    [section] = [text for text in sections if text.startswith(f"{heading}\n")]
+    [block] = re.findall(rf"(?s)```{language}\n(.*?)```", section)
+    return block
+
+
+def shell(script, folder):
+    path = f"{built('piggy').parent}:{os.environ['PATH']}:/usr/sbin"
+    return subprocess.run(["sh", "-ec", script], cwd=folder, env={**os.environ, "PATH": path},
+                          stdout=subprocess.PIPE, text=True, timeout=600, check=True).stdout
+
+
+@pytest.fixture
+def card(tmp_path):
+    """The files of the boot medium."""
+    folder = tmp_path / "card"
+    folder.mkdir()
+    shutil.copy(sample.vmlinux(), folder / "vmlinux")
+    shutil.copy(linux.initrd(), folder / "initrd")
+    return folder
+
+
+def add_dtb(name, card):
+    board = BOARDS[name]
+    if board.linux.dtb:
+        shutil.copy(debian.dtb(board.linux.dtb), card / "board.dtb")
+        return
+    with Machine(board, RAM_SIZE, ["-M", f"dumpdtb={card}/board.dtb"]) as machine:
+        machine.wait()
+
+
+@contextmanager
+def u_boot(name, card, commands):
+    """Starts U-Boot with the card, and types the commands."""
+    board, disk = BOARDS[name], card.with_name("disk")
+    shell(f"mke2fs -q -t ext2 -d {card} {disk} 32M", card)
+    if name == "vexpress-a9":
+        arguments = ["-kernel", built("guest/u-boot-vexpress/u-boot"),
+                     "-drive", f"if=sd,format=raw,file={disk}"]
+    else:
+        arguments = ["-bios", U_BOOT_VIRT, "-drive", f"if=none,id=card,format=raw,file={disk}",
+                     "-device", "virtio-blk-device,drive=card"]
+        commands = commands.replace("mmc 0", "virtio 0")
+    with Machine(board, RAM_SIZE, arguments) as machine:
+        machine.expect("Hit any key")
+        machine.type("\n")
+        for command in [f"setenv bootargs {board.linux.bootargs}",
+                        f"setenv fdt_addr_r {board.ram_base + 63 * MIB:#x}",
+                        f"setenv ramdisk_addr_r {board.ram_base + 64 * MIB:#x}",
+                        *commands.splitlines()]:
+            machine.expect("=> ")
+            machine.type(f"{command}\n")
+        yield machine
+
+
+def final_report(machine):
+    machine.wait(until=FATAL_LINE)
+    report = sample.Report(machine.semihosting)
+    assert report, machine.console
+    assert report["image_crc"] == zlib.crc32(sample.image())
+    return report
+
+
+@pytest.mark.parametrize("pack, start", [("After a kernel build", "U-Boot: bootz"),
+                                         ("U-Boot: bootm", "U-Boot: bootm")])
+def test_from_vmlinux_to_u_boot(card, pack, start):
+    shell(recipe(pack, "sh"), card)
+    add_dtb("vexpress-a9", card)
+    with u_boot("vexpress-a9", card, recipe(start, "u-boot")) as machine:
+        assert final_report(machine)["initrd_crc"] == zlib.crc32(linux.initrd().read_bytes())
+
+
+@pytest.mark.parametrize("board", ["vexpress-a9", "virt"])
+@pytest.mark.parametrize("command, file, options", [
+    ("bootz", "zImage", []), ("bootm", "uImage", ["--format=uimage", "--load=0x62000000"])],
+    ids=["bootz", "bootm"])
+def test_linux_through_u_boot(packed, card, board, command, file, options):
+    shutil.copy(packed(debian.kernel("armmp"), "gzip", *options), card / file)
+    add_dtb(board, card)
+    with u_boot(board, card, recipe(f"U-Boot: {command}", "u-boot")) as machine:
+        machine.expect(linux.GREETING)
+
+
+def test_linux_in_a_fit_image(packed, card):
+    shutil.copy(packed(debian.kernel("armmp"), "gzip"), card / "zImage")
+    add_dtb("virt", card)
+    shell(recipe("U-Boot: FIT", "sh"), card)
+    with u_boot("virt", card, recipe("U-Boot: FIT", "u-boot")) as machine:
+        machine.expect(linux.GREETING)
+
+
+@pytest.mark.parametrize("name", ["vexpress-a9", "virt", "virt-hyp"])
+def test_u_boots_go_leaves_the_mmu_on_and_the_registers_wrong(zimage, card, name):
+    board = BOARDS[name]
+    tree = device_tree(board, [range(board.ram_base, board.ram_base + RAM_SIZE)], bootargs="own")
+    (card / "zImage").write_bytes(zimage().read_bytes() + tree)
+    with u_boot(name, card, "load mmc 0 ${kernel_addr_r} zImage\ngo ${kernel_addr_r}") as machine:
+        report = final_report(machine)
+    assert report.text("bootargs") == "own"
+    assert not report["sctlr"] & (SCTLR_M | SCTLR_C)
+
+
+def test_kexec(packed, card):
+    zimage = packed(debian.kernel("armmp"), "gzip")
+    shutil.copy(zimage, card / "zImage")
+    (card / "init").write_text(f"""#!/bin/busybox sh
+        mkdir /proc /sys; mount -t proc proc /proc; mount -t sysfs sysfs /sys
+        {recipe("kexec", "sh")}""")
+    (card / "init").chmod(0o755)
+    shell(f"ls init initrd zImage | cpio --quiet -o -H newc | "
+          f"cat {built('guest/kexec.cpio')} - >root", card)
+    with linux.start(BOARDS["virt"], zimage, root=card / "root") as machine:
+        machine.expect("Starting new kernel")
+        machine.expect(linux.GREETING)
+
+
+def test_gdb_follows_the_stub_to_the_kernel(card):
+    heading = "Debugging the stub with gdb"
+    shell(recipe(heading, "sh"), card)
+    script = recipe(heading, "gdb").replace("| qemu", "| timeout 500 qemu")
+    (card / "script").write_text(f"{script}info line *$pc\nkill\n")
+    output = shell("gdb-multiarch -nx -batch -x script zImage.elf", card)
+    assert re.search(r"(?m)^r0 +0x60008000", output)
+    assert re.search(r'Line \d+ of "boot/head.S" .*<jump_to_kernel>', output)
