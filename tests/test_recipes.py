@@ -112,11 +112,16 @@ def test_linux_in_a_fit_image(packed, card):
 
 
 @pytest.mark.parametrize("name", ["vexpress-a9", "virt", "virt-hyp"])
-def test_u_boots_go_leaves_the_mmu_on_and_the_registers_wrong(zimage, card, name):
+def test_called_by_u_boot_as_a_function(zimage, card, name):
+    """The MMU stays on, and r0-r2 mean nothing. On virt `go` hangs in U-Boot's UART driver."""
     board = BOARDS[name]
     tree = device_tree(board, [range(board.ram_base, board.ram_base + RAM_SIZE)], bootargs="own")
     (card / "zImage").write_bytes(zimage().read_bytes() + tree)
-    with u_boot(name, card, "load mmc 0 ${kernel_addr_r} zImage\ngo ${kernel_addr_r}") as machine:
+    shell(f"mkimage -A arm -O u-boot -T standalone -C none -a {board.ram_base + 0x10000:#x} "
+          "-d zImage program", card)
+    commands = ("load mmc 0 ${kernel_addr_r} zImage\ngo ${kernel_addr_r}" if board.linux.dtb else
+                "load mmc 0 ${kernel_addr_r} program\nsetenv autostart yes\nbootm ${kernel_addr_r}")
+    with u_boot(name, card, commands) as machine:
         report = final_report(machine)
     assert report.text("bootargs") == "own"
     assert not report["sctlr"] & (SCTLR_M | SCTLR_C)
