@@ -65,7 +65,7 @@ def u_boot(name, card, commands):
         commands = commands.replace("mmc 0", "virtio 0")
     with Machine(board, RAM_SIZE, arguments) as machine:
         machine.expect("Hit any key")
-        machine.type("\n")
+        machine.type(" ")  # harmless if it comes late: autoboot then finds nothing, and ends
         for command in [f"setenv bootargs {board.linux.bootargs}",
                         f"setenv fdt_addr_r {board.ram_base + 63 * MIB:#x}",
                         f"setenv ramdisk_addr_r {board.ram_base + 64 * MIB:#x}",
@@ -127,25 +127,39 @@ def test_called_by_u_boot_as_a_function(zimage, card, name):
     assert not report["sctlr"] & (SCTLR_M | SCTLR_C)
 
 
-def test_kexec(packed, card):
-    zimage = packed(debian.kernel("armmp"), "gzip")
-    shutil.copy(zimage, card / "zImage")
+def start_kexec(packed, card):
+    """Starts Linux with kexec-tools, and lets it run the recipe on the card's files."""
     (card / "init").write_text(f"""#!/bin/busybox sh
+        /bin/busybox --install -s /bin
         mkdir /proc /sys; mount -t proc proc /proc; mount -t sysfs sysfs /sys
         {recipe("kexec", "sh")}""")
     (card / "init").chmod(0o755)
     shell(f"ls init initrd zImage | cpio --quiet -o -H newc | "
           f"cat {built('guest/kexec.cpio')} - >root", card)
-    with linux.start(BOARDS["virt"], zimage, root=card / "root") as machine:
+    return linux.start(BOARDS["virt"], packed(debian.kernel("armmp"), "gzip"), root=card / "root")
+
+
+def test_kexec_of_linux_with_a_large_text_offset(packed, card):
+    shutil.copy(packed(debian.kernel("armmp"), "gzip"), card / "zImage")
+    with start_kexec(packed, card) as machine:
         machine.expect("Starting new kernel")
-        machine.expect(linux.GREETING)
+        machine.expect(linux.GREETING)  # only the new initrd has the program that prints it
+
+
+def test_kexec_of_a_kernel_with_the_usual_text_offset(packed, zimage, card):
+    shutil.copy(zimage(), card / "zImage")
+    with start_kexec(packed, card) as machine:
+        report = final_report(machine)
+    assert report["start"] == BOARDS["virt"].ram_base + sample.TEXT_OFFSET
+    assert report["initrd_crc"] == zlib.crc32(linux.initrd().read_bytes())
 
 
 def test_gdb_follows_the_stub_to_the_kernel(card):
     heading = "Debugging the stub with gdb"
     shell(recipe(heading, "sh"), card)
-    script = recipe(heading, "gdb").replace("| qemu", "| timeout 500 qemu")
+    script = recipe(heading, "gdb").replace("| qemu", "| timeout 500 prlimit --cpu=10 qemu")
     (card / "script").write_text(f"{script}info line *$pc\nkill\n")
-    output = shell("gdb-multiarch -nx -batch -x script zImage.elf", card)
+    output = shell("gdb-multiarch -nx -batch -x script symbols.elf", card)
+    assert re.search(r"(?m)^#0 .*_decode .* at lib/.*\n#1 .* at boot/misc.c", output)
     assert re.search(r"(?m)^r0 +0x60008000", output)
     assert re.search(r'Line \d+ of "boot/head.S" .*<jump_to_kernel>', output)

@@ -22,4 +22,5 @@ for package; do
     dpkg-deb --fsys-tarfile ./*.deb | tar -x --one-top-level=tree --exclude='*.ko'
     rm ./*.deb
 done
-mv -T tree "$folder"
+# Another build that shares DOWNLOADS may have been quicker.
+mv -T tree "$folder" 2>/dev/null || [[ -d $folder ]]
