@@ -86,7 +86,7 @@ class Debugger:
         self._write(b"\x03")
         self._receive()
 
-    def is_halted(self) -> bool:
+    def is_halted(self, stop_at: int | None) -> bool:
         """Whether the stopped core sleeps, or is in a short loop that changes no register."""
         start = now = self.registers()
         for _ in range(8):
@@ -95,6 +95,8 @@ class Debugger:
                 return True
             self.step()
             now = self.registers()
+            if now[PC] == stop_at:  # another step would pass over the breakpoint
+                return False
             if now == start:
                 return True
         return False

@@ -2,6 +2,7 @@
 import os
 import re
 import select
+import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from qemu.boards import MIB, Board
 
 Argument = str | Path
 TIMEOUT = float(os.environ.get("QEMU_TIMEOUT", 600))  # seconds
-TIMED_OUT = 124  # the status of timeout(1)
+TIMED_OUT = (124, -signal.SIGXCPU)  # the statuses of timeout(1) for the two limits
 # Lines after which no boot goes on.
 FATAL_LINE = r"(?m)^(piggy: |.*Kernel panic).*\n"
 
@@ -20,13 +21,20 @@ class MachineEnded(Exception):
 
 
 class Machine:
-    """A running QEMU, for a `with` block. It has no network and ends after `timeout` seconds."""
+    """A running QEMU, for a `with` block. It has no network and ends after `timeout` seconds.
+
+    A test that expects a hang sets `cpu_seconds`, which a busy host does not use up.
+    """
 
     def __init__(self, board: Board, ram_size: int, arguments: Sequence[Argument],
-                 timeout: float = TIMEOUT, inherit: Sequence[int] = ()) -> None:
+                 timeout: float = TIMEOUT, inherit: Sequence[int] = (),
+                 cpu_seconds: int | None = None) -> None:
         self._semihosting, guest_end = os.pipe()
+        limits = ["timeout", "--foreground", "--kill-after=30", str(timeout)]
+        if cpu_seconds:
+            limits += ["prlimit", "--core=0", f"--cpu={cpu_seconds}:"]
         self._process = subprocess.Popen(
-            ["timeout", "--foreground", "--kill-after=30", str(timeout), "qemu-system-arm",
+            [*limits, "qemu-system-arm",
              "-M", board.machine, *(["-cpu", board.cpu] if board.cpu else []),
              "-m", f"{(board.fixed_ram or ram_size) // MIB}M",
              "-nic", "none", "-display", "none", "-monitor", "none", "-no-reboot",

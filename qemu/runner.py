@@ -39,6 +39,7 @@ class Setup:
     stop_at: int | None = None  # reaching this address, after the first instruction, ends the run
     arguments: Sequence[Argument] = ()  # more for QEMU, such as -plugin
     timeout: float = TIMEOUT
+    cpu_seconds: int | None = None
 
     @property
     def ram(self) -> range:
@@ -125,7 +126,7 @@ def _run_to_end(machine: Machine, debugger: Debugger, stop_at: int | None) -> Ou
         if now[PC] == stop_at:
             return "reached"
         # Stepping would disturb what plugins count, so only a core that seems stuck is stepped.
-        if now[:PC] == before[:PC] and debugger.is_halted():
+        if now[:PC] == before[:PC] and debugger.is_halted(stop_at):
             return "halted"
         before = now
 
@@ -144,7 +145,7 @@ def run(setup: Setup) -> Run:
             setup.board, setup.ram_size + SPARE_RAM,
             ["-S", "-chardev", f"socket,id=gdb,fd={theirs.fileno()}", "-gdb", "chardev:gdb",
              *ram_arguments, *setup.arguments],
-            setup.timeout, inherit=[file, theirs.fileno()]))
+            setup.timeout, inherit=[file, theirs.fileno()], cpu_seconds=setup.cpu_seconds))
         theirs.close()
         try:
             debugger = Debugger(machine, ours)
@@ -161,7 +162,7 @@ def run(setup: Setup) -> Run:
                 result.system = debugger.system_registers(SYSTEM_REGISTERS)
         except MachineEnded:
             machine.wait()
-            if machine.status not in (0, TIMED_OUT):
+            if machine.status not in (0, *TIMED_OUT):
                 raise MachineEnded(f"QEMU failed: {machine.errors}") from None
             result.outcome = "timeout" if machine.status else "exited"
     result.console, result.semihosting = machine.console, machine.semihosting

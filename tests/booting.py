@@ -13,6 +13,21 @@ from qemu.runner import FILL, MACHINE_ID, SPARE_RAM, Run, run
 
 MODE_AND_MASKS, SVC_MASKED, HYP_MASKED = 0x2DF, 0xD3, 0xDA  # with the big-endian bit
 PAGE = 4096
+NESTED_UART = """
+    soc { #address-cells = <2>; #size-cells = <1>;
+        ranges = <1 0 0x40000000 0x1000>, <7 0 0x10000000 0x20000>;
+        apb { #address-cells = <1>; #size-cells = <1>; ranges = <0x100000 7 0x8000 0x8000>;
+            plain { #address-cells = <1>; #size-cells = <1>; ranges;
+                uart@101000 { compatible = "maker,uart", "arm,pl011"; reg = <0x101000 0x1000>; };
+            }; }; };
+    aliases { serial0 = "/nowhere"; serial3 = "/soc/apb/plain/uart@101000"; };"""
+
+
+def damaged(path):
+    """The file, with a bit of its payload flipped."""
+    data = bytearray(path.read_bytes())
+    data[-1000] ^= 0x10
+    return data
 
 
 def overlap(a, b):

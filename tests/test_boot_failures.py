@@ -1,27 +1,18 @@
-"""A boot that cannot succeed says why, on the board's console, and halts. A good one is silent."""
+"""A boot that cannot succeed says why, and halts."""
 import struct
 from dataclasses import replace
 
 import pytest
-from booting import boot
+from booting import NESTED_UART, boot, damaged
 
 from qemu import entry, sample
-from qemu.boards import BOARDS, CORES, KIB, MIB
+from qemu.boards import CORES, KIB, MIB
 from qemu.build import built
 from qemu.layout import INITRD, Layout
 
 BASE = Layout().board.ram_base
 PL011 = Layout().board.uart.address
-BANNER = "Uncompressing Linux... done, booting the kernel.\n"
-UART_BOARDS = {"pl011": "vexpress-a9", "8250": "cubieboard", "imx": "mcimx6ul-evk",
-               "samsung": "smdkc210"}
 UNDEFINED, LOAD_R0_FROM_R0, R0_IS_F0000000 = 0xE7F000F0, 0xE5900000, 0xE3A0020F
-
-
-def damaged(path):
-    data = bytearray(path.read_bytes())
-    data[-1000] ^= 0x10
-    return data
 
 
 def span(start, size):
@@ -39,77 +30,6 @@ def test_damage_is_reported_with_the_addresses_of_the_file(zimage, codec):
 def test_every_core_can_report(zimage, core, state):
     layout = Layout(CORES[core], handoff_at=0x9000, state=state)  # the tree moves first
     boot(damaged(zimage()), layout).assert_refused("payload damaged")
-
-
-@pytest.mark.parametrize("board", UART_BOARDS.values(), ids=UART_BOARDS)
-def test_console_from_stdout_path(zimage, board):
-    boot(damaged(zimage()), Layout(BOARDS[board])).assert_refused("damaged")
-
-
-@pytest.mark.parametrize("kind", UART_BOARDS)
-def test_console_from_the_option(zimage, kind):
-    board = BOARDS[UART_BOARDS[kind]]
-    data = damaged(zimage("--console", f"{kind}:{board.uart.address:#x}"))
-    boot(data, Layout(board, atags=True)).assert_refused("damaged")
-
-
-def test_semihosting_console_wins_over_the_tree(zimage):
-    result = boot(damaged(zimage("--console", "semihosting")))
-    result.assert_refused("damaged")
-    assert result.run.console == ""
-
-
-NESTED_UART = """
-    soc { #address-cells = <2>; #size-cells = <1>;
-        ranges = <1 0 0x40000000 0x1000>, <7 0 0x10000000 0x20000>;
-        apb { #address-cells = <1>; #size-cells = <1>; ranges = <0x100000 7 0x8000 0x8000>;
-            plain { #address-cells = <1>; #size-cells = <1>; ranges;
-                uart@101000 { compatible = "maker,uart", "arm,pl011"; reg = <0x101000 0x1000>; };
-            }; }; };
-    aliases { serial0 = "/nowhere"; serial3 = "/soc/apb/plain/uart@101000"; };"""
-
-
-@pytest.mark.parametrize("chosen", [
-    'stdout-path = "/soc/apb/plain/uart@101000"', 'stdout-path = "serial3"',
-    'stdout-path = "serial3:115200n8"', 'linux,stdout-path = "/soc/apb/plain/uart@101000:9600"'])
-def test_console_behind_aliases_and_ranges(zimage, chosen):
-    layout = Layout(stdout=False, more=f"{NESTED_UART} chosen {{ {chosen}; }};")
-    boot(damaged(zimage()), layout).assert_refused("damaged")
-
-
-def test_console_of_an_appended_tree_serves_before_anything_is_checked(zimage):
-    data = bytearray(zimage().read_bytes())
-    data[sample.symbols(built("stubs/gzip.elf"))["gzip_decode"]] ^= 1
-    boot(data + Layout().handoff_bytes(), Layout(atags=True)).assert_refused("stub damaged")
-
-
-def test_uart_that_is_never_ready_does_not_stop_the_boot(zimage):
-    """Zeros in RAM stand in for an 8250 whose clock is off."""
-    layout = Layout(others={12 * MIB: bytes(32)})
-    result = boot(zimage("--banner", "--console", f"8250:{BASE + 12 * MIB:#x}"), layout)
-    result.assert_arrived()
-    assert result.run.read(BASE + 12 * MIB, 1) == b"\n"
-
-
-def test_failure_without_a_console_still_halts(zimage):
-    result = boot(damaged(zimage()), Layout(stdout=False))
-    assert (result.run.outcome, result.run.console, bool(result.report)) == ("halted", "", False)
-
-
-def test_good_boot_touches_the_uart_only_for_the_banner(zimage):
-    trace = ["-trace", "pl011_read", "-trace", "pl011_write"]
-    quiet, loud = boot(zimage(), arguments=trace), boot(zimage("--banner"), arguments=trace)
-    quiet.assert_arrived()
-    loud.assert_entered()
-    assert "pl011" not in quiet.run.errors and "pl011" in loud.run.errors
-    assert loud.run.console == BANNER
-
-
-@pytest.mark.parametrize("core", ["arm926", "cortex-a15-hyp"])
-def test_banner_goes_on_after_the_tree_has_moved(zimage, core):
-    result = boot(zimage("--banner"), Layout(CORES[core], handoff_at=0x9000))
-    result.assert_entered()
-    assert result.run.console == BANNER
 
 
 def test_kernel_larger_than_ram(zimage):
@@ -184,17 +104,20 @@ def test_tree_that_was_never_loaded(zimage):
     result.assert_refused(f"no DTB at {BASE + 8 * MIB:08x}")
 
 
-def boot_with_decoder_replaced(zimage, core, *instructions):
-    """Register writes come after the stub has checked itself, so they can plant a fault in it."""
+def boot_with_fault_in_decoding(zimage, core, *instructions):
+    """Register writes come after the stub has checked itself, so they can plant a fault in it.
+
+    The decoder itself is compressed, but it calls checksum_cover, which is not.
+    """
     layout = Layout(CORES[core])
-    decoder = layout.address(layout.load) + sample.symbols(built("stubs/gzip.elf"))["gzip_decode"]
-    writes = [f"--write-reg={decoder + 4 * i:#x}={word:#x}" for i, word in enumerate(instructions)]
+    site = layout.address(layout.load) + sample.symbols(built("stubs/gzip.elf"))["checksum_cover"]
+    writes = [f"--write-reg={site + 4 * i:#x}={word:#x}" for i, word in enumerate(instructions)]
     return boot(zimage(*writes), layout)
 
 
 @pytest.mark.parametrize("core", CORES)
 def test_undefined_instruction_while_decoding(zimage, core):
-    result = boot_with_decoder_replaced(zimage, core, UNDEFINED)
+    result = boot_with_fault_in_decoding(zimage, core, UNDEFINED)
     result.assert_refused("unexpected undefined instruction at")
     address = int(result.run.complaint.split()[-1], 16)
     assert result.run.read(address, 4) == struct.pack("<I", UNDEFINED)
@@ -202,7 +125,7 @@ def test_undefined_instruction_while_decoding(zimage, core):
 
 @pytest.mark.parametrize("core", ["sa1110", "arm926", "arm1136", "cortex-a9", "cortex-a15-hyp"])
 def test_abort_while_decoding(zimage, core):
-    result = boot_with_decoder_replaced(zimage, core, R0_IS_F0000000, LOAD_R0_FROM_R0)
+    result = boot_with_fault_in_decoding(zimage, core, R0_IS_F0000000, LOAD_R0_FROM_R0)
     result.assert_refused("unexpected abort at .* f0000000")
 
 

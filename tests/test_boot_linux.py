@@ -1,14 +1,18 @@
 """Debian's kernels, repacked, reach userspace."""
+import re
+import subprocess
+
 import pytest
 from conftest import CODECS
 
 from qemu import debian, linux
 from qemu.boards import BOARDS
+from qemu.build import BUILD, ROOT
 
-QUICK = ["vexpress-a9", "vexpress-a15", "virt-hyp", "palmetto-bmc"]
-# Only the armmp kernel is packed with every codec in `make test`: packing takes longest.
-CASES = [pytest.param(name, codec, marks=[] if name in QUICK and (
-             codec == "gzip" or board.linux.kernel == "armmp") else pytest.mark.exhaustive)
+# `make test` boots every codec on the board where Linux starts soonest, and a few more boards.
+QUICK = [*(("virt", codec) for codec in CODECS),
+         *((name, "gzip") for name in ("vexpress-a9", "vexpress-a15", "virt-hyp", "palmetto-bmc"))]
+CASES = [pytest.param(name, codec, marks=[] if (name, codec) in QUICK else pytest.mark.exhaustive)
          for name, board in BOARDS.items() if board.linux for codec in CODECS]
 
 
@@ -20,3 +24,13 @@ def test_linux_reaches_userspace(packed, name, codec):
         if board.hyp:
             machine.expect("started in HYP mode")
         assert f"-{board.linux.kernel} on " in machine.expect(linux.GREETING)[0]
+
+
+@pytest.mark.exhaustive
+def test_make_demo():
+    output = subprocess.run(["make", "-s", "-C", ROOT, f"BUILD={BUILD}", "demo"],
+                            stdout=subprocess.PIPE, text=True, timeout=1800, check=True).stdout
+    assert re.search(linux.GREETING, output)
+    sizes = [int(size.replace(",", "")) for size in re.findall(r"zImage +([\d,]+) bytes", output)]
+    assert sizes == [path.stat().st_size
+                     for path in (debian.kernel("armmp"), ROOT / BUILD / "demo.zImage")]

@@ -22,7 +22,11 @@ def test_halt_is_noticed(code):
 
 
 def test_busy_core_is_not_taken_for_halted():
-    assert run_code(BOARDS["vexpress-a9"], [COUNT, BACK], timeout=1.5).outcome == "timeout"
+    assert run_code(BOARDS["vexpress-a9"], [COUNT, BACK], cpu_seconds=1).outcome == "timeout"
+
+
+def test_every_run_has_a_time_limit():
+    assert run_code(BOARDS["vexpress-a9"], [COUNT, BACK], timeout=0.3).outcome == "timeout"
 
 
 @pytest.mark.parametrize("core, state, register", [
