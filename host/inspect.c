@@ -6,6 +6,7 @@
 #include "host/input.h"
 #include "host/report.h"
 #include "host/settings.h"
+#include "host/zreladdr.h"
 #include "lib/plan.h"
 
 enum {
@@ -122,6 +123,14 @@ static void report_machine_id(struct report *report, const struct input *input)
         report_number(report, "machine_id", input->machine_id.value, DECIMAL);
 }
 
+static void report_linux_wrapper(struct report *report, struct span zimage)
+{
+    struct optional zreladdr = {0};
+
+    if (!zreladdr_read(zimage, &zreladdr) || zreladdr.known)
+        report_optional(report, "zreladdr", zreladdr, HEX);
+}
+
 static void report_layers(struct report *report, const struct input *input)
 {
     static const struct column columns[] = {
@@ -201,6 +210,8 @@ static void inspect(struct report *report, const struct input *input)
     if (input->uimage.size)
         report_uimage(report, &input->uimage);
     report_machine_id(report, input);
+    if (input->zimage.file.size && !input->own)
+        report_linux_wrapper(report, input->zimage.file);
     if (input->own) {
         report_settings(report, format_descriptor(input->own));
         report_writes(report, format_descriptor(input->own));

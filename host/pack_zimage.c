@@ -6,6 +6,7 @@
 #include "host/failure.h"
 #include "host/pack.h"
 #include "host/progress.h"
+#include "host/zreladdr.h"
 #include "lib/tree.h"
 
 enum {
@@ -83,10 +84,27 @@ static bool settle_facts(struct pack *pack)
                    kernel->bss_size.value);
 }
 
-/* Keeps what the old containers made the loader do. */
-static void inherit_settings(struct settings *settings, const struct input *input)
+/* Where the input had its kernel run, if Linux's rule might not put it there. */
+static struct optional old_zreladdr(struct input *input)
 {
-    uint32_t base = input->run_addr.value - input->kernel.text_offset.value;
+    struct optional addr = input->run_addr;
+    uint32_t base = addr.value - input->kernel.text_offset.value;
+
+    addr.known &=
+        base <= addr.value && base % BASE_ALIGNMENT == 0 && base % AUTO_BASE_ALIGNMENT != 0;
+    if (input->zimage.file.size && !input->own && !zreladdr_read(input->zimage.file, &addr))
+        bytes_print(&input->warnings, "cannot tell where the old wrapper put the kernel; unless "
+                                      "that was by Linux's rule, give --zreladdr\n");
+    return addr;
+}
+
+/* Keeps what the old containers made the loader do. */
+static void inherit_settings(struct pack *pack)
+{
+    struct settings *settings = &pack->settings;
+    struct input *input = pack->input;
+    struct optional zreladdr =
+        argument(pack->arguments, "zreladdr") ? (struct optional){0} : old_zreladdr(input);
 
     if (input->own)
         settings_read(settings, format_descriptor(input->own));
@@ -94,10 +112,9 @@ static void inherit_settings(struct settings *settings, const struct input *inpu
         settings->flags |= FLAG_SET_MACHINE_ID;
         settings->machine_id = input->machine_id.value;
     }
-    if (input->run_addr.known && base <= input->run_addr.value && base % BASE_ALIGNMENT == 0 &&
-        base % AUTO_BASE_ALIGNMENT != 0) {
+    if (zreladdr.known) {
         settings->flags |= FLAG_FIXED_ZRELADDR;
-        settings->zreladdr = input->run_addr.value;
+        settings->zreladdr = zreladdr.value;
     }
 }
 
@@ -126,7 +143,7 @@ static bool settle_settings(struct pack *pack)
     struct settings *settings = &pack->settings;
 
     if (!argument(pack->arguments, "reset"))
-        inherit_settings(settings, pack->input);
+        inherit_settings(pack);
     return settings_apply(settings, pack->arguments) &&
            (!(settings->flags & FLAG_FIXED_ZRELADDR) ||
             check_zreladdr(settings->zreladdr, &pack->input->kernel));

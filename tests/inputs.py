@@ -12,6 +12,7 @@ from qemu.handoff import compile_tree
 PAGE_OFFSET, TEXT_OFFSET, BSS_SIZE = 0xC0000000, 0x208000, 0x4321C
 VERSION = "Linux version 6.1.0-test (nobody@nowhere) #1 SMP"
 NOP = 0xE1A00000
+AUTO_ZRELADDR = bytes.fromhex("3e0300e2")  # and r0, r0, #0xf8000000
 ANY_FACTS = ("--text-offset", "0x8000", "--bss-size", "4096")
 
 COMPRESSORS = {
@@ -77,7 +78,7 @@ def linux_image(size=0x6004, *, thumb=False, be8=False, layout="4.15", text_offs
     return patched(image, 0x300, b"Linux version %s\0" + version + b"\n\0")
 
 
-def linux_zimage(image, codec="gzip", *, table_words=6, code=b""):
+def linux_zimage(image, codec="gzip", *, table_words=6, code=AUTO_ZRELADDR):
     """As Linux's wrapper lays it out. A size table of no words is absent."""
     false_magics = b"\xfd7zXZ\0" + b"\x1f\x8b\x08\0" + b"\x02\x21\x4c\x18" + b"\x89LZO\0\r\n\x1a\n"
     table_offset = 0x40

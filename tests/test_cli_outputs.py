@@ -69,6 +69,23 @@ def test_bare_image_still_runs_where_its_uimage_put_it(cli):
     assert "zreladdr" not in cli.inspect(cli.pack(uimage(ZIMAGE, load=0x82208000)))
 
 
+@pytest.mark.parametrize("load_r4", [0xE59F4000, 0x4004F8DF, 0x46784C01],
+                         ids=["arm", "thumb-wide", "thumb-narrow"])
+def test_repack_keeps_the_zreladdr_compiled_into_linuxs_wrapper(cli, load_r4):
+    old = linux_zimage(IMAGE, code=inputs.words(load_r4, inputs.NOP, 0x42208000))
+    assert cli.inspect(old)["zreladdr"] == 0x42208000
+    assert cli.pack(old) == cli.pack(IMAGE, "--zreladdr", "0x42208000")
+    assert cli.pack(old, "--reset") == cli.pack(IMAGE)
+
+
+def test_wrapper_with_a_rule_of_its_own_gets_a_warning(cli):
+    old = linux_zimage(IMAGE, code=inputs.words(0xE20004FE))  # and r0, r0, #0xfe000000
+    assert cli.pack(old) and "give --zreladdr" in cli.warnings
+    assert cli.pack(old, "--zreladdr", "0x208000") and not cli.warnings
+    for rule in inputs.AUTO_ZRELADDR, inputs.words(0x4078F000):
+        assert cli.pack(linux_zimage(IMAGE, code=rule)) and not cli.warnings
+
+
 def test_repack_keeps_flash_kernels_machine_id(cli):
     assert cli.pack(uimage(inputs.machine_id_prefix(0x831) + ZIMAGE)) \
         == uimage(cli.pack(IMAGE, "--machine-id", "0x831"))
@@ -76,7 +93,7 @@ def test_repack_keeps_flash_kernels_machine_id(cli):
 
 def test_repack_says_that_it_drops_a_signature(cli):
     pe_offset = 0x80
-    signed = inputs.patched(linux_zimage(IMAGE, code=bytes(400)), 0, b"MZ")
+    signed = inputs.patched(linux_zimage(IMAGE, code=inputs.AUTO_ZRELADDR + bytes(400)), 0, b"MZ")
     signed = inputs.patched(signed, 0x3C, inputs.words(pe_offset))
     signed = inputs.patched(signed, pe_offset, b"PE\0\0")
     signed = inputs.patched(signed, pe_offset + 152, inputs.words(len(signed), 4)) + b"sign"
