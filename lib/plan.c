@@ -203,9 +203,16 @@ static bool park_one(struct attempt *attempt, struct range waiting[])
 
         if (range_is_empty(from) || from.start != attempt->layout->objects[object].start)
             continue;
+        /* It may slide over its own old place, and use those that others have left. */
+        reset_space(attempt);
+        range_set_remove(&attempt->space, attempt->plan->first_work_area);
+        for (int other = 0; other < OBJECT_COUNT; other++) {
+            if (other != object)
+                range_set_remove(&attempt->space, waiting[other]);
+        }
         struct range spot = range_set_take(&attempt->space, attempt->bounds,
                                            offset + range_size(from), sizeof(uint32_t));
-        if (range_is_empty(spot))
+        if (range_is_empty(spot) || spot.start + offset == from.start)
             continue;
         waiting[object] = (struct range){spot.start + offset, spot.end};
         add_move(attempt->plan, object, from, waiting[object].start);
