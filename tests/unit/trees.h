@@ -1,0 +1,29 @@
+/* Device trees for tests, by way of dtc. */
+#ifndef TESTS_UNIT_TREES_H
+#define TESTS_UNIT_TREES_H
+
+#include <glob.h>
+
+#include "lib/tree.h"
+
+struct test_tree {
+    struct params params; /* free `data`, which has room to grow to twice its size and 8 KiB */
+    struct tree_index index;
+};
+
+/* `root` is the inside of the root node; it may start with /memreserve/ lines. */
+struct test_tree trees_compile(const char *root, uint32_t addr);
+struct test_tree trees_load(const char *path, uint32_t addr);
+
+/* Fails the test unless `tree` is sound and has just what `root` gives, in any order. */
+void trees_assert_equal(const void *tree, const char *root);
+
+/* Every DTB of Debian's installer for armhf. */
+glob_t trees_of_debian(void);
+
+#define DEBIAN_DTBS "/usr/lib/debian-installer/images/12/armhf/text/debian-installer/armhf/dtbs/"
+#define ONE_CELL "#address-cells = <1>; #size-cells = <1>;"
+#define TWO_CELLS "#address-cells = <2>; #size-cells = <2>;"
+#define MEMORY(reg) "memory { device_type = \"memory\"; reg = <" reg ">; };"
+
+#endif
