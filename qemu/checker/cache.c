@@ -225,12 +225,12 @@ uint32_t cache_settled_at(uint32_t addr)
     return line_at(addr) ? *settled(addr) : 0;
 }
 
-void cache_turn_on(void)
+void cache_turn_on(bool is_outer_cacheable)
 {
     if (holds_noise)
         breach("invalidate", "the D-cache goes on with what it held after reset");
     /* What the loader wrote can only be cleaned by set and way; what the stub writes cannot. */
-    if (boot.core->version >= 7)
+    if (boot.core->version >= 7 && is_outer_cacheable)
         levels_in_use |= SYSTEM_LEVEL;
 }
 

@@ -25,7 +25,8 @@ uint32_t cache_drained_at(void);
 /* When the last store to this word left the cache: 0 if there was none, UINT32_MAX if not yet. */
 uint32_t cache_settled_at(uint32_t addr);
 
-void cache_turn_on(void);
+/* Only what is mapped as outer cacheable can lodge in a system cache. */
+void cache_turn_on(bool is_outer_cacheable);
 void cache_turn_off(void);
 
 /* The core may have loaded these lines on its own. */

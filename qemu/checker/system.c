@@ -114,7 +114,7 @@ static void change_control(uint32_t old, uint32_t new)
     if (new & ~old & SCTLR_M)
         turn_mmu_on(new);
     if (caches(new) && !caches(old)) {
-        cache_turn_on();
+        cache_turn_on(tables_use_outer_cache());
         cached_phases++;
     }
     if (caches(old) && !caches(new)) {

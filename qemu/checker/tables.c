@@ -19,6 +19,7 @@ struct entry {
 
 static uint32_t sections[SECTIONS];
 static struct ranges tables;
+static bool uses_outer_cache;
 
 static struct entry section_entry(uint32_t word)
 {
@@ -89,6 +90,7 @@ static const char *flaw_of(const struct entry *entry)
 
 static void audit_entry(uint32_t addr, struct entry entry)
 {
+    uses_outer_cache |= outer_bits(&entry) != NOT_CACHED;
     if (flaw_of(&entry))
         breach("descriptor", "%08x for %08x %s", entry.descriptor, addr, flaw_of(&entry));
     if ((is_normal(&entry) || (entry.is_executable && boot.core->version >= 6)) &&
@@ -179,6 +181,11 @@ struct mapping tables_translate(uint32_t addr)
 bool tables_hold(uint32_t addr)
 {
     return ranges_touch(&tables, addr, 1);
+}
+
+bool tables_use_outer_cache(void)
+{
+    return uses_outer_cache;
 }
 
 void tables_speculate(void)

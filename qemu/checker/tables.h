@@ -17,6 +17,8 @@ struct mapping tables_translate(uint32_t addr);
 /* Whether a store to this physical address changes the table. */
 bool tables_hold(uint32_t addr);
 
+bool tables_use_outer_cache(void);
+
 /* Tells the cache of all that is mapped cacheable. */
 void tables_speculate(void);
 
