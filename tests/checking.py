@@ -65,19 +65,23 @@ class Checked:
         self.boot.assert_entered()
 
 
-def check(data, layout, *, planned_as=None, judged_as=None, prints=False, **limits):
-    """Keywords replace the limits. `planned_as` stands in for a file that the packer refuses."""
+def check(data, layout, *, image=None, planned_as=None, judged_as=None, prints=False, **limits):
+    """Keywords replace the limits. `planned_as` stands in for a file that the packer refuses.
+
+    An `image` other than the sample kernel is stopped at its second instruction.
+    """
     plan, setup = plan_of(planned_as or data, layout), layout.setup(bytes(data))
     uart = [range(layout.board.uart.address, layout.board.uart.address + UART_SIZE)] * prints
     handoff_at = layout.address(layout.handoff_at)
     image_at = layout.address(sample.TEXT_OFFSET)
     limits = replace(checker.Limits(
-        image=range(image_at, image_at + len(sample.image())),
+        image=range(image_at, image_at + len(image or sample.image())),
         ram=[*layout.physical_banks, *uart],
         used=[*plan.written, *plan.sources(), range(setup.pc, setup.pc + len(data) + DECODE_SLACK),
               range(handoff_at, handoff_at + len(layout.handoff_bytes()))],
         written=[*plan.written, first_stack(layout), *uart]), **limits)
     if judged_as:
         setup.board = replace(setup.board, cpu=judged_as)
-    result = boot(data, layout, arguments=checker.arguments(setup, limits), timeout=300)
+    result = boot(data, layout, arguments=checker.arguments(setup, limits), timeout=300,
+                  stop_at=image_at + 4 if image else None)
     return Checked(result, plan, checker.Verdict(result.run.errors))

@@ -1,4 +1,5 @@
 """The stub keeps the rules that QEMU forgives, and the checker notices when it does not."""
+import random
 import struct
 import subprocess
 from dataclasses import replace
@@ -7,7 +8,7 @@ import pytest
 from checking import check
 from conftest import CODECS
 
-from qemu import entry, sample
+from qemu import debian, entry, sample
 from qemu.boards import CORES, KIB, MIB
 from qemu.build import built
 from qemu.handoff import device_tree
@@ -16,6 +17,7 @@ from qemu.layout import Layout
 FAMILIES = ["sa1110", "ti925t", "pxa270", "arm926", "arm1136", "arm1176", "cortex-a8", "cortex-a9",
             "cortex-a15", "cortex-a15-hyp"]
 RAM = 4 * MIB
+BRANCH_TO_NEXT = 0xEAFFFFFF
 
 
 def all_in_the_way(core, state=entry.CLEAN):
@@ -50,6 +52,27 @@ def test_codec_on_other_cores(zimage, codec, core):
     result = check(zimage(codec=codec).read_bytes(), layout)
     result.assert_faultless()
     assert not result.plan.sources()
+
+
+def varied_image(size):
+    """Pieces of two real kernels, Thumb-2 code, noise and zeros: far more of a decoder's paths."""
+    def pieces(image):
+        return b"".join(image[start:start + size // 32]
+                        for start in range(0, len(image), len(image) // 64 * 4))
+    return (struct.pack("<I", BRANCH_TO_NEXT) + pieces(debian.image("armmp"))[4:]
+            + pieces(debian.image("marvell")) + sample.image("thumb2")[:size // 4]
+            + random.Random(1).randbytes(70 * KIB) + bytes(70 * KIB + 1))
+
+
+@pytest.mark.parametrize("size", [256 * KIB, pytest.param(4 * MIB, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("core", ["sa1110", "arm926", "arm1136", "cortex-a9"])
+def test_decoders_on_real_kernels(once, packed, codec, core, size):
+    source = once(("varied", size), lambda path: path.write_bytes(varied_image(size)))
+    data = packed(source, codec, "--text-offset", sample.TEXT_OFFSET, "--bss-size", 0).read_bytes()
+    layout = Layout(CORES[core], 16 * MIB, load=0x10000, handoff_at=0x100, initrd_at=None)
+    result = check(data, layout, image=source.read_bytes())
+    assert not result.verdict.breaches and result.verdict.has_entered_kernel
+    assert result.boot.run.outcome == "reached"
 
 
 def with_two_work_areas(zimage, core, codec):
