@@ -52,7 +52,7 @@ uint64_t tree_number(const void *cells, uint32_t count);
 
 /*
  * The node at an absolute path, which a colon may end, and the first address in its `reg` as the
- * CPU sees it, through every bus's `ranges`. Negative if there is no such node or address.
+ * CPU sees it, through every bus's `ranges`. Negative if it is absent, disabled or unmapped.
  */
 int tree_find_device(const void *tree, const char *path, uint32_t *addr);
 

@@ -106,11 +106,11 @@ static bool is_enabled(const void *tree, int node)
     return !status || (status[0] == 'o' && status[1] == 'k');
 }
 
-static uint64_t chosen_number(const void *tree, int chosen, const char *name)
+static uint64_t chosen_number(const void *tree, int chosen, const char *name, uint64_t absent)
 {
     struct cells cells = property(tree, chosen, name);
 
-    return tree_number(cells.next, cells.count);
+    return cells.count ? tree_number(cells.next, cells.count) : absent;
 }
 
 void tree_read(const void *tree, const struct tree_index *index, struct facts *facts)
@@ -118,8 +118,8 @@ void tree_read(const void *tree, const struct tree_index *index, struct facts *f
     struct cell_counts counts = cell_counts(tree, 0);
     struct cells cells = property(tree, index->chosen, "linux,usable-memory-range");
     struct range usable = {0, ADDRESS_LIMIT}, bank;
-    uint64_t initrd_start = chosen_number(tree, index->chosen, "linux,initrd-start");
-    uint64_t initrd_end = chosen_number(tree, index->chosen, "linux,initrd-end");
+    uint64_t initrd_start = chosen_number(tree, index->chosen, "linux,initrd-start", UINT64_MAX);
+    uint64_t initrd_end = chosen_number(tree, index->chosen, "linux,initrd-end", 0);
 
     facts->cmdline = tree_string(tree, index->chosen, "bootargs");
     if (initrd_start < initrd_end)
@@ -222,7 +222,7 @@ int tree_find_device(const void *tree, const char *path, uint32_t *addr)
     struct cells reg = property(tree, nodes[depth], "reg");
     uint32_t count = cell_counts(tree, nodes[depth - 1]).address;
 
-    if (!count || reg.count < count)
+    if (!count || reg.count < count || !is_enabled(tree, nodes[depth]))
         return -1;
     uint64_t found = pop(&reg, count);
 

@@ -144,6 +144,7 @@ TEST(banks_are_those_that_linux_uses)
 TEST(initrd_is_read_in_either_width)
 {
     assert_range(facts_of(RICH_TREE).initrd, 0x61000000, 0x61001234);
+    assert_true(range_is_empty(facts_of("chosen { linux,initrd-end = <0x2000>; };").initrd));
     assert_true(range_is_empty(facts_of("chosen { linux,initrd-start = <0x2000>; };").initrd));
     assert_true(range_is_empty(
         facts_of("chosen { linux,initrd-start = <1 0>; linux,initrd-end = <1 9>; };").initrd));

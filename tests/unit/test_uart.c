@@ -75,6 +75,9 @@ TEST(no_console_is_better_than_a_wrong_one)
         STDOUT("/i2c/u") "i2c {" UART("u") "};",
         STDOUT("/bus/u") "bus { ranges = <0 0x5000 0x100>;" UART("u") "};",
         TWO_CELLS STDOUT("/bus/u") "bus { ranges = <0 1 0 0x1000>;" UART("u") "};",
+        /* Its clock is off, so a read may hang the bus. */
+        "aliases { serial0 = \"/u\"; };"
+        "u { compatible = \"arm,pl011\"; reg = <0x100 0x100>; status = \"disabled\"; };",
     };
     struct uart uart;
 
