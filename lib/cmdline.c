@@ -28,15 +28,22 @@ static bool next_argument(struct argument *argument)
     return text != argument->start;
 }
 
+/* To the kernel, these two are the same in a name. */
+static char undashed(char character)
+{
+    return (char)(character == '-' ? '_' : character);
+}
+
 /* What follows `name`, which ends at a space or '=', in an argument of that name; else NULL. */
 static const char *value_of(struct argument argument, const char *name)
 {
     const char *text = argument.start + (*argument.start == '"');
 
     for (; *name && *name != ' ' && *name != '='; name++, text++) {
-        if (text == argument.end || *text != *name)
+        if (text == argument.end || undashed(*text) != undashed(*name))
             return NULL;
     }
+    text += *text == '"';
     if (text == argument.end)
         return text;
     return *text == '=' ? text + 1 + (text[1] == '"') : NULL;
@@ -49,6 +56,12 @@ static bool is_dropped(struct argument argument, const char *names)
             return true;
     }
     return false;
+}
+
+static bool is_two_dashes(struct argument argument)
+{
+    return argument.end - argument.start == 2 && argument.start[0] == '-' &&
+           argument.start[1] == '-';
 }
 
 /* Walks the loader's line, then the packed one. "--" ends the kernel's part of each. */
@@ -72,7 +85,7 @@ static bool step(struct walk *walk, bool for_init)
             walk->in_packed = true;
             walk->is_for_init = false;
             walk->argument.end = walk->cmdline->packed;
-        } else if (!walk->is_for_init && value_of(walk->argument, "--")) {
+        } else if (!walk->is_for_init && is_two_dashes(walk->argument)) {
             walk->is_for_init = true;
         } else if (walk->is_for_init == for_init &&
                    (walk->in_packed || !is_dropped(walk->argument, walk->cmdline->dropped))) {

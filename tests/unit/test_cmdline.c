@@ -38,10 +38,11 @@ TEST(only_the_named_arguments_are_dropped)
         {{"root=a ro", "root=b", "root"}, "ro root=b"},
         {{"a b=1 c", "", "b c"}, "a"},
         {{"x=\"a root=b\" root=\"c d\" \"root=e f\" y", "", "root"}, "x=\"a root=b\" y"},
+        {{"\"quiet\" log-buf-len=1 a", "", "quiet log_buf_len"}, "a"},
         /* What follows "--" is for init, so the packed arguments must come before it. */
         {{"a -- single", "b", ""}, "a b -- single"},
         {{"a -- x -- y", "b -- z", ""}, "a b -- x -- y z"},
-        {{"a --b", "c", ""}, "a --b c"},
+        {{"a --b __", "c", ""}, "a --b __ c"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
