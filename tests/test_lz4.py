@@ -50,6 +50,9 @@ def malformed():
             flood = lz4_sequence(NOISE[:literals], 300, length)
             yield trial(f"too many of {literals} literals and a match of {length}",
                         START + flood * (60000 // len(flood)) + END, 102 * KIB + literals + length)
+    for room in range(20, 38, 2):
+        yield trial(f"the most output for each byte, and room for {room} KiB",
+                    START + lz4_sequence(b"", 300, 32) * 3000 + END, len(NOISE) + room * KIB)
     for distance in (1, 65535 - 100, 65535):
         yield trial(f"a match {distance} before the start",
                     lz4_sequence(bytes(65535 - distance), 65535) + END, 200 * KIB)

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-enum { WORD_SIZE = 4, STALE_BYTE = 0xa5 };
+/* Ones, as from erased flash, keep a decoder reading a length or a code for longest. */
+enum { WORD_SIZE = 4, STALE_BYTE = 0xff };
 
 static uint8_t *open_stale(enum buffer buffer, uint32_t size, uint32_t alignment)
 {
