@@ -6,7 +6,7 @@
 #include "lib/lz4/lz4.h"
 
 enum {
-    MAX_MATCHES = 48,    /* the most nodes that a search visits */
+    MAX_MATCHES = 128,   /* the most nodes that a search visits */
     SORTED_LENGTH = 256, /* the tree does not tell longer strings apart */
     HASH_BITS = 16,
 };

@@ -8,7 +8,7 @@
 
 /* In cycles of the NEON loops. A byte is dear, so that speed mostly breaks ties in size. */
 enum {
-    BYTE_PRICE = 64,
+    BYTE_PRICE = 128,
     SEQUENCE_PRICE = 13,
     DETOUR_PRICE = 24, /* leaving the branch-free path: a mispredicted branch, and wider copies */
     LOOP_PRICE = 16,
