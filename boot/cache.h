@@ -17,7 +17,7 @@ enum cache_operation {
     CACHE_CLEAN,
     /* Cleans the last dirty range, which holds the stack, and goes on as CACHE_SET_CONTROL. */
     CACHE_CLEAN_LAST,
-    /* Cleans all that a loader may have left, and goes on as CACHE_SET_CONTROL. */
+    /* Cleans all of the core's own caches, and goes on as CACHE_SET_CONTROL. */
     CACHE_CLEAN_ALL,
     /* Drains writes, writes SCTLR, and invalidates I-cache, predictor and TLB before and after. */
     CACHE_SET_CONTROL,

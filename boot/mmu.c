@@ -133,6 +133,17 @@ void mmu_enable(struct cpu *cpu, struct mmu_tables *tables, const struct range_s
     cpu->features = enable_features(cpu);
 }
 
+/*
+ * Cortex-A5 and A9 have one level, and we map RAM as unshared and outer uncached for them. Its
+ * sets and ways then hold all that is dirty, and are far fewer than the kernel's lines.
+ */
+static bool caches_in_level_1_only(void)
+{
+    uint32_t core = CP15_READ(MIDR) & 0xff0ffff0;
+
+    return core == 0x410fc050 || core == 0x410fc090;
+}
+
 void mmu_disable(struct cpu *cpu, const struct range_set *written, struct range stack)
 {
     if (!cpu->mmu_is_on)
@@ -141,8 +152,12 @@ void mmu_disable(struct cpu *cpu, const struct range_set *written, struct range 
     if (cpu->features & FEATURE_NEON)
         neon_restore(cpu->saved_neon);
     cpu->features = 0;
-    for (uint32_t i = 0; i < written->count; i++)
-        cpu_cache(cpu, CACHE_CLEAN, 0, written->ranges[i].start, written->ranges[i].end);
+    if (caches_in_level_1_only()) {
+        cpu_cache(cpu, CACHE_CLEAN_ALL, cpu_control(), 0, 0);
+    } else {
+        for (uint32_t i = 0; i < written->count; i++)
+            cpu_cache(cpu, CACHE_CLEAN, 0, written->ranges[i].start, written->ranges[i].end);
+    }
     cpu_cache(cpu, CACHE_CLEAN_LAST, cpu->control_without_mmu, stack.start, stack.end);
     if (cpu->entered_in_hyp)
         hyp_return();
