@@ -30,6 +30,13 @@ void checksum_start(struct checksum_pass *pass, const void *data, uint32_t size,
 /* Sums at least everything below `limit`, which may lie past the end of the buffer. */
 void checksum_cover(struct checksum_pass *pass, const uint8_t *limit);
 
+/* Notes that the caller has itself added the rows up to `next` to pass->state. */
+static inline void checksum_advance(struct checksum_pass *pass, const uint8_t *next)
+{
+    pass->covered += (uint32_t)(next - pass->next);
+    pass->next = next;
+}
+
 /* Sums what is left of a buffer of whole words, and goes on as if `data` followed it. */
 void checksum_continue(struct checksum_pass *pass, const void *data, uint32_t size);
 

@@ -4,6 +4,8 @@
  * In:       r0 = struct checksum_state, r1 = first row (word-aligned), r2 = rows, at least one
  * Clobbers: r0-r3, ip; the NEON form also q0-q13
  */
+#include "lib/checksum_neon.h"
+
     .syntax unified
     .section .text.checksum_rows, "ax"
 
@@ -44,33 +46,31 @@ checksum_rows_arm:
     veor \into, q8
     .endm
 
-/* A word's rotation depends only on its column, so q0-q7 gather columns and turn at the end. */
-    .globl checksum_rows_neon
-    .type checksum_rows_neon, %function
-checksum_rows_neon:
+/* In: r0 = struct checksum_state. Clobbers no core register. */
+    .globl checksum_neon_open
+    .type checksum_neon_open, %function
+checksum_neon_open:
     .irp zero, q0, q1, q2, q3, q4, q5, q6, q7, d25, d27
     vmov.i32 \zero, #0
     .endr
     vldr d24, [r0]              @ q12: two parts of the sum
     vldr d26, [r0, #8]          @ q13: and of the sum of sums
-    .macro half_row a, b, c, d
-    vldm r1!, {q8-q11}
-    pld [r1, #256]
-    vpadal.u32 q12, q8
-    veor \a, q8
-    vpadal.u32 q12, q9
-    veor \b, q9
-    vpadal.u32 q12, q10
-    veor \c, q10
-    vpadal.u32 q12, q11
-    veor \d, q11
-    .endm
-1:  half_row q0, q1, q2, q3
-    half_row q4, q5, q6, q7
-    subs r2, r2, #1
-    vadd.i64 q13, q12
+    bx lr
+
+    .globl checksum_rows_neon
+    .type checksum_rows_neon, %function
+checksum_rows_neon:
+    mov ip, lr
+    bl checksum_neon_open
+    mov lr, ip
+1:  subs r2, r2, #1
+    checksum_neon_row r1, 256
     bne 1b
 
+/* In: r0 = struct checksum_state. Clobbers r1-r3 and ip. */
+    .globl checksum_neon_close
+    .type checksum_neon_close, %function
+checksum_neon_close:
     vadd.i64 d24, d25
     vadd.i64 d25, d26, d27
     vstm r0, {q12}

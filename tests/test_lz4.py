@@ -36,8 +36,19 @@ def test_host_refuses_what_the_loops_would_get_wrong():
         trial = Trial("", stream, bytes(len(NOISE) + 4 + length + 500))
         return trials.on_host("lz4", [trial])[0].is_accepted
 
-    assert is_accepted(18, 18) and is_accepted(1, 19) and is_accepted(1, 65535)
-    assert not (is_accepted(17, 18) or is_accepted(3, 4) or is_accepted(1, 65536))
+    assert is_accepted(16, 16) and is_accepted(1, 17) and is_accepted(1, 65535)
+    assert not (is_accepted(15, 16) or is_accepted(3, 4) or is_accepted(1, 65536))
+
+
+def test_neon_loop_stops_short_of_the_last_sequence():
+    """Which has no match. The longest short sequences go furthest between looks at the limit."""
+    def trial(count):
+        block = START + lz4_sequence(NOISE[:14], 300) * count + lz4_sequence(NOISE[:269])
+        stream = lz4_frame(block, START + END)
+        return Trial(f"{count} short sequences", stream, decode_with_tool("lz4", stream))
+
+    cases = [trial(count) for count in range(300, 364)]  # more than a piece of input
+    trials.check_on_core("lz4", "cortex-a9", cases, trials.on_host("lz4", cases))
 
 
 def malformed():
@@ -50,7 +61,7 @@ def malformed():
             flood = lz4_sequence(NOISE[:literals], 300, length)
             yield trial(f"too many of {literals} literals and a match of {length}",
                         START + flood * (60000 // len(flood)) + END, 102 * KIB + literals + length)
-    for room in range(20, 38, 2):
+    for room in range(4, 24, 2):
         yield trial(f"the most output for each byte, and room for {room} KiB",
                     START + lz4_sequence(b"", 300, 32) * 3000 + END, len(NOISE) + room * KIB)
     for distance in (1, 65535 - 100, 65535):

@@ -16,9 +16,8 @@ enum {
 };
 
 enum {
-    /* The longest copies that take no detour, and no loop. */
+    /* The most literals that take no detour, and the longest copy that takes no loop. */
     FEW_LITERALS = 8,
-    SHORT_MATCH = 16,
     ONE_STEP = 32,
     /* The format: a block ends with 5 literals, and no match starts in its last 11 bytes. */
     LAST_LITERALS = 5,
@@ -72,7 +71,7 @@ static uint32_t literals_price(uint32_t length)
 static uint32_t length_price(uint32_t length)
 {
     return (3 + length_bytes(length - LZ4_MIN_MATCH)) * BYTE_PRICE + SEQUENCE_PRICE +
-           copy_price(length, SHORT_MATCH);
+           copy_price(length, LZ4_SHORT_MATCH);
 }
 
 /* Output shares the L1 cache with input and with earlier matches: about half of it is left. */

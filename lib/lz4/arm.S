@@ -122,13 +122,16 @@ after_literals\step:
 
 longer_match\step:
     sub end, end, #8 - 4
+    cmp length, #LZ4_SHORT_MATCH - 4
+    bls 1f
+    sub r4, out, from
+    cmp r4, #8
+    blo leave_sequence
     cmp length, #15
     bne 1f
     ldrb length, [in]
-    sub r4, out, from
     cmp length, #255
-    cmpne r4, #7                 @ "lower or same" if either is too much for this loop
-    bls leave_sequence
+    beq leave_sequence
     add in, in, #1
     add end, end, length
 1:  copy_rest \step

@@ -2,6 +2,11 @@
 #ifndef LIB_LZ4_LZ4_H
 #define LIB_LZ4_LZ4_H
 
+/* The longest match that the quick loops copy without a look at its offset. */
+#define LZ4_SHORT_MATCH 16
+
+#ifndef __ASSEMBLER__
+
 #include "lib/codec.h"
 
 enum {
@@ -17,12 +22,13 @@ enum {
     LZ4_LONG_MATCH = LZ4_MIN_MATCH + LZ4_EXTENDED,
 };
 
-/* Only a long match may overlap its own output, so a short one is one load and one store. */
+/* Only a longer match may overlap its own output, so a short one is one load and one store. */
 static inline bool lz4_match_is_allowed(uint32_t offset, uint32_t length)
 {
-    return offset >= length || (length >= LZ4_LONG_MATCH && offset > 0);
+    return offset >= length || (length > LZ4_SHORT_MATCH && offset > 0);
 }
 
 decode_function lz4_decode;
 
+#endif
 #endif

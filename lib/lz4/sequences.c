@@ -8,8 +8,11 @@
 enum {
     /* The most that arm.S writes for one sequence: each length has at most one length byte. */
     SEQUENCE_OUTPUT_SIZE = 2 * (LZ4_LONG_MATCH + LZ4_MORE_LENGTH),
-    /* The most that neon.S writes for a piece without looking at out_stop: 32 bytes for 4. */
-    PIECE_OUTPUT_SIZE = 8 * (LZ4_PIECE_SIZE + LZ4_OVERRUN),
+    /*
+     * The most that neon.S writes between looks at out_stop: 32 bytes for 4, from a piece that
+     * the checksum may have rounded up by a row, and then one long match.
+     */
+    PIECE_OUTPUT_SIZE = 8 * (LZ4_PIECE_SIZE + 128 + LZ4_OVERRUN) + SEQUENCE_OUTPUT_SIZE,
 };
 
 _Static_assert(offsetof(struct lz4_cursor, in_stop) == CURSOR_IN_STOP &&
@@ -20,27 +23,24 @@ _Static_assert(offsetof(struct lz4_cursor, in_stop) == CURSOR_IN_STOP &&
 
 void lz4_run_bytes(struct lz4_cursor *cursor, const uint8_t *out_start);
 void lz4_run_words(struct lz4_cursor *cursor, const uint8_t *out_start);
-bool lz4_run_neon_narrow(struct lz4_cursor *cursor);
-bool lz4_run_neon_wide(struct lz4_cursor *cursor);
+bool lz4_run_neon(struct lz4_cursor *cursor, struct checksum_state *state);
 
-static bool run_with_neon(struct lz4_cursor *cursor)
+static bool run_with_neon(struct lz4_cursor *cursor, struct checksum_pass *checksum)
 {
-    const uint8_t *in = cursor->in;
-    const uint8_t *out = cursor->out;
-
+    cursor->in_stop = checksum->next - LZ4_OVERRUN;
     cursor->out_stop = cursor->out_end - PIECE_OUTPUT_SIZE;
-    if (!(cursor->has_many_literals ? lz4_run_neon_wide(cursor) : lz4_run_neon_narrow(cursor)))
-        return false;
-    /* Thumb-2 code grows by less than half, and ARM code by more. */
-    cursor->has_many_literals = 2 * (cursor->out - out) < 3 * (cursor->in - in);
-    return true;
+
+    bool is_well_formed = lz4_run_neon(cursor, &checksum->state);
+
+    checksum_advance(checksum, cursor->in_stop + LZ4_OVERRUN);
+    return is_well_formed;
 }
 
 bool lz4_run(struct lz4_cursor *cursor, struct decode_job *job)
 {
     if ((job->features & FEATURE_NEON) && cursor->out - job->out >= LZ4_MAX_OFFSET &&
-        output_left(cursor) > PIECE_OUTPUT_SIZE)
-        return run_with_neon(cursor);
+        job->checksum.next <= cursor->in_end && output_left(cursor) > PIECE_OUTPUT_SIZE)
+        return run_with_neon(cursor, &job->checksum);
     if (output_left(cursor) > SEQUENCE_OUTPUT_SIZE) {
         cursor->out_stop = cursor->out_end - SEQUENCE_OUTPUT_SIZE;
         if (job->features & FEATURE_UNALIGNED)

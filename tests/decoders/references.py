@@ -67,7 +67,7 @@ def _lz4_block(rng, size):
     while len(image) < size:
         count = rng.choice(lengths) if rng.random() < rare else rng.randint(0, most_literals)
         length = rng.choice(lengths) if rng.random() < rare else rng.randint(4, 18)
-        nearest = 1 if length >= 19 else length
+        nearest = 1 if length > 16 else length
         literals = rng.randbytes(count)
         image += literals
         offset = min(len(image), rng.choice([nearest, rng.randint(nearest, 70),
