@@ -185,7 +185,7 @@ void system_cp15(uint32_t instruction, uint32_t value)
                    field(instruction, 23, 21), field(instruction, 19, 16), field(instruction, 3, 0),
                    field(instruction, 7, 5), is_read ? "read" : "write");
     } else if (meaning == CP15_CCSIDR) {
-        if (awaits_isb(CP15_CSSELR))
+        if (now && awaits_isb(CP15_CSSELR))
             breach("barrier", "no ISB between CSSELR and CCSIDR");
         cache_learn_geometry(field(registers[CP15_CSSELR], 3, 1), value);
     } else if (meaning > CP15_DACR) {
