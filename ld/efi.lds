@@ -4,7 +4,12 @@ ENTRY(efi_main)
 
 SECTIONS
 {
-    .text 0 : { *(.text.entry) *(.text* .rodata*) }
+    .text 0 : {
+        HIDDEN(program_start = .);
+        *(.text.entry)
+        *(.text* .rodata*)
+        HIDDEN(program_end = .);
+    }
     .data : { *(.data .data.* .bss .bss.* COMMON .got .rel.*) }
 }
 

@@ -1,5 +1,7 @@
 #include "boot/efi/arena.h"
 
+#include "boot/arm.h"
+
 enum {
     /* Kernels before 5.11 hang without a word at a base that is less aligned. */
     BASE_ALIGNMENT = 16 << 20,
@@ -22,24 +24,28 @@ static void lay_out(struct arena *arena, const struct layout *layout, uint32_t z
     arena->fence_addr = next_page(layout_kernel(layout).end);
     arena->zimage_addr = next_page(address_add(arena->fence_addr, FENCE_SIZE));
     arena->tree_addr = address_add(arena->zimage_addr, zimage_size);
+    /* The stub maps whole sections, and even a speculative read of a neighbour may trap. */
     arena->range = range_rounded(
-        (struct range){layout->zreladdr - FIRST_TABLES_SIZE, address_add(arena->tree_addr, rest)},
-        SECTION_BYTES);
+        (struct range){arena->zreladdr, address_add(arena->tree_addr, rest)}, SECTION_BYTES);
+    /* But Linux maps the first one too, and firmware often keeps its first page. */
+    arena->range.start = arena->zreladdr - FIRST_TABLES_SIZE;
+    arena->lowmem_above =
+        (struct range){arena->range.end, address_add(layout->base, layout->lowmem_size)};
 }
 
-/* What is free by the firmware's word and by the tree's, which the firmware may not have seen. */
-static bool find_free_ram(struct range_set *free, const struct tree_source *tree,
+static bool find_free_ram(const struct arena *arena, struct range_set *free,
                           struct firmware *firmware)
 {
+    const struct tree_source *tree = arena->tree;
     struct layout without_kernel = {.zreladdr = ADDRESS_LIMIT};
-    struct memory_map map;
 
-    if (!memory_map_read(&map, firmware))
+    if (!memory_map_read(arena->map, firmware))
         return false;
-    memory_map_ram(&map, &without_kernel.ram, &without_kernel.free);
+    memory_map_ram(arena->map, &without_kernel.ram, &without_kernel.free);
     tree_reserve(&tree->params, &tree->index, &without_kernel);
     *free = without_kernel.free;
     range_set_remove(free, range_rounded(tree->initrd, PAGE_BYTES));
+    range_set_remove(free, range_rounded(tree->cmdline_initrd, PAGE_BYTES));
     return true;
 }
 
@@ -59,35 +65,41 @@ static bool find_place(struct arena *arena, struct layout *layout, const struct 
     }
 }
 
-bool arena_allocate(struct arena *arena, const struct image *image, const struct tree_source *tree,
-                    uint32_t initrd_size, struct firmware *firmware)
+bool arena_allocate(struct arena *arena, const struct image *image, struct firmware *firmware)
 {
+    uint32_t tree_capacity = trees_capacity(arena->tree);
     struct range_set free;
     struct layout layout;
 
-    if (!find_free_ram(&free, tree, firmware))
+    if (!find_free_ram(arena, &free, firmware))
         return false;
     layout_start(&layout, image->stub, 0, &free, BASE_FROM_LOAD_ADDRESS);
-    lay_out(arena, &layout, image->stub->zimage.end, trees_capacity(tree));
+    lay_out(arena, &layout, image->stub->zimage.end, tree_capacity);
 
     struct range first_choice = arena->range;
 
-    if (!find_place(arena, &layout, image->stub, trees_capacity(tree), &free))
-        return format_descriptor(image->stub)->flags & FLAG_FIXED_ZRELADDR
-                   ? firmware_fail(firmware, "no room: --zreladdr needs %08x-%08x to be free",
-                                   first_choice.start, first_choice.end)
-                   : firmware_fail(firmware, "no room: the kernel needs %08x free bytes in a row",
-                                   range_size(first_choice));
-    if (!firmware_claim(firmware, arena->range))
-        return false;
-    if (!initrd_size)
-        return true;
+    if (find_place(arena, &layout, image->stub, tree_capacity, &free))
+        return firmware_claim(firmware, arena->range);
+    if (format_descriptor(image->stub)->flags & FLAG_FIXED_ZRELADDR)
+        return firmware_fail(firmware, "no room: --zreladdr needs %08x-%08x to be free",
+                             first_choice.start, first_choice.end);
+    return firmware_fail(firmware, "no room: the kernel needs %08x free bytes in a row",
+                         range_size(first_choice));
+}
 
-    struct range lowmem = {arena->range.end, address_add(layout.base, layout.lowmem_size)};
+void *arena_allocate_initrd(struct arena *arena, uint32_t size, struct firmware *firmware)
+{
+    struct range bounds = arena->lowmem_above;
+    struct range_set free;
 
-    arena->initrd_pages = range_set_take(&free, lowmem, next_page(initrd_size), PAGE_BYTES);
-    if (range_is_empty(arena->initrd_pages))
-        return firmware_fail(firmware, "no room for an initrd of %08x bytes in %08x-%08x",
-                             initrd_size, lowmem.start, lowmem.end);
-    return firmware_claim(firmware, arena->initrd_pages);
+    if (!find_free_ram(arena, &free, firmware))
+        return NULL;
+    struct range pages = range_set_take(&free, bounds, next_page(size), PAGE_BYTES);
+
+    if (range_is_empty(pages)) {
+        firmware_say(firmware, "no room for an initrd of %08x bytes in %08x-%08x", size,
+                     bounds.start, bounds.end);
+        return NULL;
+    }
+    return firmware_claim(firmware, pages) ? pointer_to(pages.start) : NULL;
 }

@@ -1,7 +1,7 @@
 /*
- * The arena: whole sections of RAM, allocated from the firmware, in which the stub does all its
- * work. From the bottom it holds the kernel, the fence, the zImage, the kernel's tree, and room
- * for the stub's work area and workspace.
+ * The arena: RAM, allocated from the firmware, in which the stub does all its work. From the
+ * bottom it holds the kernel's first page tables, the kernel, the fence, the zImage, the kernel's
+ * tree, and room for the stub's work area and workspace.
  */
 #ifndef BOOT_EFI_ARENA_H
 #define BOOT_EFI_ARENA_H
@@ -10,13 +10,18 @@
 
 struct arena {
     struct range range;
+    struct range lowmem_above; /* where an initrd may lie */
     uint32_t zreladdr, fence_addr, zimage_addr, tree_addr;
-    struct range initrd_pages; /* outside the arena, and empty if none was asked for */
+
+    /* These two know what is free: the firmware may not have seen the tree. */
+    struct memory_map *map;
+    const struct tree_source *tree;
 };
 
-/* Allocates the lowest arena there is, since Linux drops the RAM below it, and the initrd's pages.
- */
-bool arena_allocate(struct arena *arena, const struct image *image, const struct tree_source *tree,
-                    uint32_t initrd_size, struct firmware *firmware);
+/* Allocates the lowest arena there is, since Linux drops the RAM below it. Needs map and tree. */
+bool arena_allocate(struct arena *arena, const struct image *image, struct firmware *firmware);
+
+/* Allocates pages in lowmem_above. Returns NULL on failure. */
+void *arena_allocate_initrd(struct arena *arena, uint32_t size, struct firmware *firmware);
 
 #endif

@@ -13,33 +13,41 @@ static const struct guid global_variables = {
 static const struct guid shim_variables = {
     0x605dab50, 0xe046, 0x4300, {0xab, 0xb6, 0x3d, 0xd8, 0x10, 0xdd, 0x8b, 0x23}};
 
-static void print(const struct firmware *firmware, const char *text, size_t length)
+static void print_utf16(const struct firmware *firmware, const uint16_t *text)
 {
     struct text_output *output = firmware->system->output;
 
-    for (size_t i = 0; output && i < length; i++)
-        output->output_string(output, (const uint16_t[]){(uint8_t)text[i], 0});
+    if (output)
+        output->output_string(output, text);
 }
 
-bool firmware_fail(const struct firmware *firmware, const char *format, ...)
+static void print(const struct firmware *firmware, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        print_utf16(firmware, (const uint16_t[]){(uint8_t)text[i], 0});
+}
+
+void firmware_say(const struct firmware *firmware, const char *format, ...)
 {
     char digits[HEX_DIGITS];
-    va_list numbers;
+    va_list values;
 
-    print(firmware, "\r\npiggy: ", strlen("\r\npiggy: "));
-    va_start(numbers, format);
+    print_utf16(firmware, u"\r\npiggy: ");
+    va_start(values, format);
     while (*format) {
-        if (*format == '%') {
-            text_put_hex(digits, va_arg(numbers, uint32_t), 'a');
+        if (*format != '%') {
+            print(firmware, format++, 1);
+        } else if (format[1] == 's') {
+            print_utf16(firmware, va_arg(values, const uint16_t *));
+            format += strlen("%s");
+        } else {
+            text_put_hex(digits, va_arg(values, uint32_t), 'a');
             print(firmware, digits, sizeof digits);
             format += strlen("%08x");
-        } else {
-            print(firmware, format++, 1);
         }
     }
-    va_end(numbers);
-    print(firmware, "\r\n", strlen("\r\n"));
-    return false;
+    va_end(values);
+    print_utf16(firmware, u"\r\n");
 }
 
 static bool allocate_pages(struct firmware *firmware, uint32_t how, struct range *pages)

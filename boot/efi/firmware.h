@@ -11,8 +11,9 @@ struct firmware {
     struct range_set allocated;
 };
 
-/* Prints a line and returns false. The format knows only %08x, for a uint32_t. */
-bool firmware_fail(const struct firmware *firmware, const char *format, ...);
+/* Prints a line. The format knows %08x for a uint32_t, and %s for UTF-16. */
+void firmware_say(const struct firmware *firmware, const char *format, ...);
+#define firmware_fail(...) (firmware_say(__VA_ARGS__), false)
 
 /* These print why they fail; the first then returns NULL. The range is of whole pages. */
 void *firmware_allocate(struct firmware *firmware, uint32_t size);

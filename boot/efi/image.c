@@ -7,8 +7,6 @@
 #include "lib/pe.h"
 #include "lib/tree.h"
 
-enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SURROGATE_BITS = 10 };
-
 static const struct guid loaded_image_protocol = {
     0x5b1b31a1, 0x9562, 0x11d2, {0x8e, 0x3f, 0x00, 0xa0, 0xc9, 0x69, 0x72, 0x3b}};
 
@@ -95,47 +93,4 @@ void image_copy(const struct image *image, uint32_t addr, uint32_t zreladdr)
     descriptor->zreladdr = zreladdr;
     descriptor->dtb_size = 0;
     copy->piggy.stub_sum = format_stub_sum(copy);
-}
-
-/* The options need not be aligned, nor end with a NUL. */
-static uint32_t option_unit(const struct loaded_image *loaded, uint32_t index)
-{
-    if (index >= loaded->options_size / 2)
-        return 0;
-    return (uint32_t)(loaded->options[2 * index] | loaded->options[2 * index + 1] << 8);
-}
-
-static char *put_utf8(char *text, uint32_t code)
-{
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    *text++ = (char)(more ? 0xff80U >> more | code >> 6 * more : code);
-    while (more-- > 0)
-        *text++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-    return text;
-}
-
-const char *image_cmdline(const struct image *image, struct firmware *firmware)
-{
-    const struct loaded_image *loaded = image->loaded;
-
-    /* Options may be any bytes: EDK2 marks the boot entries that it makes with a GUID. */
-    if (!loaded->options || option_unit(loaded, 0) >= 0x80)
-        return "";
-    char *line = firmware_allocate(firmware, loaded->options_size / 2 * 3 + 1);
-    char *end = line;
-
-    if (!line)
-        return NULL;
-    for (uint32_t i = 0, code; (code = option_unit(loaded, i)) && code != '\n'; i++) {
-        uint32_t high = code - HIGH_SURROGATES, low = option_unit(loaded, i + 1) - LOW_SURROGATES;
-
-        if ((high | low) >> SURROGATE_BITS == 0) {
-            code = 0x10000 + (high << SURROGATE_BITS | low);
-            i++;
-        }
-        end = put_utf8(end, code);
-    }
-    *end = '\0';
-    return line;
 }

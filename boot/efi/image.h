@@ -21,7 +21,4 @@ void *image_tree(const struct image *image);
 /* Copies the zImage, set to decompress to zreladdr and to take whichever tree follows it. */
 void image_copy(const struct image *image, uint32_t addr, uint32_t zreladdr);
 
-/* The load options in UTF-8; "" if there are none, and NULL on failure. */
-const char *image_cmdline(const struct image *image, struct firmware *firmware);
-
 #endif

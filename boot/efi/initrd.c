@@ -1,6 +1,15 @@
 #include "boot/efi/initrd.h"
 
+#include <string.h>
+
 #include "boot/arm.h"
+#include "boot/efi/files.h"
+
+struct offer {
+    struct load_file *source;
+    const struct device_path *path;
+    uint32_t size; /* 0 if there is no offer */
+};
 
 static const struct guid load_file_2_protocol = {
     0x4006c0c1, 0xfcb3, 0x403e, {0x99, 0x6d, 0x4a, 0x6c, 0x87, 0x24, 0xe0, 0x6d}};
@@ -22,12 +31,12 @@ static bool check(const struct firmware *firmware, efi_status status)
            firmware_fail(firmware, "EFI error %08x loading the initrd", status);
 }
 
-bool initrd_ask(struct initrd_offer *offer, const struct firmware *firmware)
+static bool ask_for_offer(struct offer *offer, const struct firmware *firmware)
 {
     const struct boot_services *boot = firmware->system->boot;
     void *handle;
 
-    *offer = (struct initrd_offer){.path = &linux_initrd.vendor};
+    *offer = (struct offer){.path = &linux_initrd.vendor};
     efi_status status = boot->locate_device_path(&load_file_2_protocol, &offer->path, &handle);
 
     if (status == EFI_SUCCESS)
@@ -40,8 +49,33 @@ bool initrd_ask(struct initrd_offer *offer, const struct firmware *firmware)
     return status == EFI_NOT_FOUND || check(firmware, status);
 }
 
-bool initrd_load(struct initrd_offer *offer, const struct firmware *firmware, uint32_t addr)
+bool initrd_load(struct range *initrd, struct arena *arena, const struct image *image,
+                 struct firmware *firmware)
 {
-    return check(firmware, offer->source->load(offer->source, offer->path, false, &offer->size,
-                                               pointer_to(addr)));
+    struct offer offer;
+
+    if (!ask_for_offer(&offer, firmware))
+        return false;
+    uint32_t size = offer.size;
+
+    if (!size && !files_read(image, firmware, "initrd=", NULL, &size))
+        return false;
+    if (!size && (range_is_empty(*initrd) || range_contains(arena->lowmem_above, *initrd)))
+        return true;
+    void *place = arena_allocate_initrd(arena, size ? size : range_size(*initrd), firmware);
+    bool is_loaded = true;
+
+    if (!place)
+        return false;
+    if (offer.size) {
+        is_loaded =
+            check(firmware, offer.source->load(offer.source, offer.path, false, &size, place));
+    } else if (size) {
+        is_loaded = files_read(image, firmware, "initrd=", place, &size);
+    } else {
+        size = range_size(*initrd);
+        memcpy(place, pointer_to(initrd->start), size);
+    }
+    *initrd = range_at(address_of(place), size);
+    return is_loaded;
 }

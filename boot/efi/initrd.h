@@ -1,18 +1,12 @@
-/* The initrd that a loader offers through the LoadFile2 protocol. */
+/* The initrd: offered through LoadFile2, or else named by `initrd=`, or else by the tree. */
 #ifndef BOOT_EFI_INITRD_H
 #define BOOT_EFI_INITRD_H
 
-#include "boot/efi/firmware.h"
+#include "boot/efi/arena.h"
 
-struct initrd_offer {
-    struct load_file *source;
-    const struct device_path *path;
-    uint32_t size; /* 0 if there is no offer */
-};
-
-bool initrd_ask(struct initrd_offer *offer, const struct firmware *firmware);
-
-/* Loads it to `addr`, and corrects its size. */
-bool initrd_load(struct initrd_offer *offer, const struct firmware *firmware, uint32_t addr);
+/* Puts it where the stub will leave it be, and says where in *initrd, which starts as the tree's.
+ */
+bool initrd_load(struct range *initrd, struct arena *arena, const struct image *image,
+                 struct firmware *firmware);
 
 #endif

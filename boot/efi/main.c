@@ -12,6 +12,8 @@ enum { STACK_IN_USE = 512 };
 
 #define NO_MACHINE_ID UINT32_MAX
 
+extern const uint8_t program_start[], program_end[];
+
 struct launch {
     struct firmware firmware;
     struct image image;
@@ -22,31 +24,6 @@ struct launch {
 
 __attribute__((section(".text.entry"))) efi_status efi_main(void *image_handle,
                                                             struct system_table *system);
-
-static bool choose_cmdline(struct launch *launch)
-{
-    const char *options = image_cmdline(&launch->image, &launch->firmware);
-
-    if (options && *options)
-        launch->tree.cmdline = options;
-    return options != NULL;
-}
-
-static bool allocate_and_load_initrd(struct launch *launch)
-{
-    struct firmware *firmware = &launch->firmware;
-    struct initrd_offer offer;
-
-    if (!initrd_ask(&offer, firmware) ||
-        !arena_allocate(&launch->arena, &launch->image, &launch->tree, offer.size, firmware))
-        return false;
-    if (!offer.size)
-        return true;
-    if (!initrd_load(&offer, firmware, launch->arena.initrd_pages.start))
-        return false;
-    launch->tree.initrd = range_at(launch->arena.initrd_pages.start, offer.size);
-    return true;
-}
 
 static bool fill_arena(struct launch *launch)
 {
@@ -64,8 +41,10 @@ __attribute__((noinline, noreturn)) static void enter_zimage(const struct launch
     typedef void entry_point(uint32_t zero, uint32_t machine_id, uint32_t params_addr);
     const struct cpu cpu = {.family = cpu_family()};
     const struct range written[] = {
-        launch->arena.range, launch->tree.initrd,
-        range_at(address_of(launch->map.descriptors), launch->map.size)};
+        launch->arena.range,
+        launch->tree.initrd,
+        range_at(address_of(launch->map.descriptors), launch->map.size),
+        {address_of(program_start), address_of(program_end)}}; /* runs on with the MMU off */
     volatile uint32_t zimage_addr = launch->arena.zimage_addr,
                       params_addr = launch->arena.fence_addr;
     uint32_t control = cpu_control(), frame = address_of(&cpu);
@@ -89,12 +68,14 @@ __attribute__((noinline, noreturn)) static void enter_zimage(const struct launch
 
 efi_status efi_main(void *image_handle, struct system_table *system)
 {
-    struct launch launch = {.firmware = {.image_handle = image_handle, .system = system}};
+    struct launch launch = {.firmware = {.image_handle = image_handle, .system = system},
+                            .arena = {.map = &launch.map, .tree = &launch.tree}};
     struct firmware *firmware = &launch.firmware;
+    struct image *image = &launch.image;
 
-    if (!image_open(&launch.image, firmware) ||
-        !trees_choose(&launch.tree, &launch.image, firmware) || !choose_cmdline(&launch) ||
-        !allocate_and_load_initrd(&launch) || !fill_arena(&launch) ||
+    if (!image_open(image, firmware) || !trees_choose(&launch.tree, image, firmware) ||
+        !arena_allocate(&launch.arena, image, firmware) ||
+        !initrd_load(&launch.tree.initrd, &launch.arena, image, firmware) || !fill_arena(&launch) ||
         !memory_map_finish(&launch.map, firmware)) {
         firmware_free_all(firmware);
         return EFI_LOAD_ERROR;

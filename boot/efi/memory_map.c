@@ -6,6 +6,7 @@ enum {
     RUNTIME_END = 0x3f000000,
     /* A timer, or a handler of the exit itself, may change the map after we have read it. */
     EXIT_ATTEMPTS = 4,
+    LAST_GROWTH = PAGE_BYTES, /* by then, nothing may be allocated */
 };
 
 #define NO_VIRTUAL_ADDRESS UINT64_MAX /* Linux then does without runtime services */
@@ -26,9 +27,9 @@ bool memory_map_read(struct memory_map *map, struct firmware *firmware)
 {
     efi_status status;
 
-    *map = (struct memory_map){0};
-    while ((status = refresh(map, firmware)) == EFI_BUFFER_TOO_SMALL) {
-        map->capacity = map->size + PAGE_BYTES;
+    while ((status = refresh(map, firmware)) == EFI_BUFFER_TOO_SMALL ||
+           (status == EFI_SUCCESS && map->capacity - map->size < LAST_GROWTH)) {
+        map->capacity = map->size + 2 * LAST_GROWTH;
         map->descriptors = firmware_allocate(firmware, map->capacity);
         if (!map->descriptors)
             return false;

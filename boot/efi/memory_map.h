@@ -9,7 +9,7 @@ struct memory_map {
     uint32_t size, capacity, key, descriptor_size, descriptor_version;
 };
 
-/* Reads the map into a new buffer, with room for it to grow. */
+/* Reads the map, into a new buffer if it has outgrown the last. `map` starts as zeros. */
 bool memory_map_read(struct memory_map *map, struct firmware *firmware);
 
 /* Below 4 GiB: the RAM that an operating system may use, and the part that is free now. */

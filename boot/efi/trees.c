@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "boot/arm.h"
+#include "boot/efi/files.h"
+#include "boot/efi/options.h"
+#include "lib/cmdline.h"
 
 #define MAP_SIZE_PROPERTY "linux,uefi-mmap-size"
 
@@ -20,24 +23,74 @@ static bool take_tree(struct tree_source *source, void *tree, uint32_t limit,
     return size || firmware_fail(firmware, "broken DTB at %08x", addr);
 }
 
-bool trees_choose(struct tree_source *source, const struct image *image,
-                  const struct firmware *firmware)
+static bool take_firmware_tree(struct tree_source *source, const struct firmware *firmware)
 {
-    void *given = firmware_tree(firmware);
-    void *appended = image_tree(image);
+    void *tree = firmware_tree(firmware);
     struct facts facts = {0};
 
-    if (!given && !appended)
-        return firmware_fail(firmware, "no DTB from the firmware, and none packed");
-    if (given) {
-        if (!take_tree(source, given, MAX_TREE_SIZE, firmware))
+    if (tree) {
+        if (!take_tree(source, tree, MAX_TREE_SIZE, firmware))
             return false;
-        tree_read(given, &source->index, &facts);
+        tree_read(tree, &source->index, &facts);
     }
     source->cmdline = facts.cmdline ? facts.cmdline : "";
     source->initrd = facts.initrd;
-    return !appended ||
-           take_tree(source, appended, image->size - image->stub->zimage.end, firmware);
+    return true;
+}
+
+static bool take_appended_tree(struct tree_source *source, const struct image *image,
+                               const struct firmware *firmware)
+{
+    void *tree = image_tree(image);
+
+    return !tree || take_tree(source, tree, image->size - image->stub->zimage.end, firmware);
+}
+
+static bool take_named_tree(struct tree_source *source, const struct image *image,
+                            struct firmware *firmware)
+{
+    struct options rest = options_of(image->loaded);
+    uint16_t path[PATH_CAPACITY];
+    uint32_t size;
+
+    if (!options_next_path(&rest, "dtb=", path))
+        return true;
+    /* A tree can make the kernel write anywhere, and no signature covers this one. */
+    if (firmware_secure_boot(firmware) != SECURE_BOOT_OFF) {
+        firmware_say(firmware, "dtb= is ignored under Secure Boot");
+        return true;
+    }
+    if (!files_read(image, firmware, "dtb=", NULL, &size))
+        return false;
+    uint8_t *tree = firmware_allocate(firmware, size + 1); /* the file may be empty */
+
+    return tree && files_read(image, firmware, "dtb=", tree, &size) &&
+           take_tree(source, tree, size, firmware);
+}
+
+static bool take_cmdline(struct tree_source *source, const struct image *image,
+                         struct firmware *firmware)
+{
+    struct options options = options_of(image->loaded);
+    struct cmdline_memory memory;
+
+    if (options.count)
+        source->cmdline = options_in_utf8(options, firmware);
+    if (!source->cmdline)
+        return false;
+    cmdline_read(
+        &(struct cmdline){source->cmdline, format_cmdline(format_descriptor(image->stub)), ""}, 0,
+        &memory);
+    source->cmdline_initrd = memory.initrd;
+    return true;
+}
+
+bool trees_choose(struct tree_source *source, const struct image *image, struct firmware *firmware)
+{
+    return take_firmware_tree(source, firmware) && take_appended_tree(source, image, firmware) &&
+           take_named_tree(source, image, firmware) && take_cmdline(source, image, firmware) &&
+           (source->params.data ||
+            firmware_fail(firmware, "no DTB from the firmware, and none packed"));
 }
 
 uint32_t trees_capacity(const struct tree_source *source)

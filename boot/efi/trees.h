@@ -9,15 +9,14 @@
 enum { FENCE_SIZE = 88 };
 
 struct tree_source {
-    struct params params; /* the appended tree, or else the firmware's */
+    struct params params; /* the file that `dtb=` names, the appended tree, or the firmware's */
     struct tree_index index;
-    /* Of the firmware's tree, until the load options and LoadFile2 say otherwise. */
-    const char *cmdline;
-    struct range initrd;
+    const char *cmdline;         /* the load options, or else what the firmware's tree says */
+    struct range initrd;         /* of the firmware's tree, until another is loaded */
+    struct range cmdline_initrd; /* from `initrd=ADDR,SIZE`; it is only kept clear of */
 };
 
-bool trees_choose(struct tree_source *source, const struct image *image,
-                  const struct firmware *firmware);
+bool trees_choose(struct tree_source *source, const struct image *image, struct firmware *firmware);
 
 /* The most that the kernel's tree takes, also after the stub has edited it. */
 uint32_t trees_capacity(const struct tree_source *source);

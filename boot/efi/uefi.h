@@ -11,6 +11,7 @@ typedef uint32_t efi_status;
 #define EFI_LOAD_ERROR 0x80000001U
 #define EFI_BUFFER_TOO_SMALL 0x80000005U
 #define EFI_NOT_FOUND 0x8000000eU
+#define EFI_END_OF_FILE 0x8000001fU
 
 struct guid {
     _Alignas(8) uint32_t first;
@@ -117,6 +118,26 @@ struct loaded_image {
 struct load_file {
     efi_status (*load)(struct load_file *self, const struct device_path *path, uint8_t boot_policy,
                        uint32_t *size, void *buffer);
+};
+
+#define FILE_MODE_READ 1ULL
+#define FILE_POSITION_END UINT64_MAX
+
+struct efi_file {
+    uint64_t revision;
+    efi_status (*open)(struct efi_file *self, struct efi_file **file, const uint16_t *path,
+                       uint64_t mode, uint64_t attributes);
+    efi_status (*close)(struct efi_file *self);
+    void *remove;
+    efi_status (*read)(struct efi_file *self, uint32_t *size, void *buffer);
+    void *write;
+    efi_status (*get_position)(struct efi_file *self, uint64_t *position);
+    efi_status (*set_position)(struct efi_file *self, uint64_t position);
+};
+
+struct file_system {
+    uint64_t revision;
+    efi_status (*open_root)(struct file_system *self, struct efi_file **root);
 };
 
 #endif
