@@ -21,6 +21,37 @@ def test_stream_is_about_as_small_as_the_tools_best():
     assert len(trials.encode("lz4", kernel)) < 1.002 * len(best.stdout)
 
 
+def smallest_block_size(image):
+    """By trying every match that the format and our rule on overlaps allow."""
+    def length_bytes(value):
+        return (value + 240) // 255
+
+    def size_before(at):
+        return min(size + at - start + length_bytes(at - start)
+                   for start, size in arrivals.items() if start <= at)
+
+    arrivals = {0: 0}  # the least size at each place where a match can end
+    for at in range(len(image) - 11):
+        before = size_before(at)
+        for length in range(4, len(image) - 4 - at):
+            source = image.find(image[at:at + length])
+            if source == at:
+                break
+            if source + length <= at or length > 16:
+                size = before + 3 + length_bytes(length - 4)
+                arrivals[at + length] = min(size, arrivals.get(at + length, size))
+    return 1 + size_before(len(image))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_short_runs_get_the_smallest_parse(seed):
+    """Their nearest matches overlap, and must not hide the far ones."""
+    rng = random.Random(seed)
+    image = b"".join(rng.randbytes(2) + rng.choice([b"m", b"mn"]) * rng.randint(3, 8)
+                     for _ in range(60))
+    assert len(trials.encode("lz4", image)) == len(lz4_frame(b"")) + smallest_block_size(image)
+
+
 @pytest.mark.parametrize("size", [MIB + 3, 8 * MIB, 8 * MIB + 11])
 def test_matches_stop_short_of_the_end_of_a_block(size):
     image = (b"abc" * size)[:size]

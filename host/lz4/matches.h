@@ -6,7 +6,8 @@
 #include "lib/lz4/lz4.h"
 
 enum {
-    MAX_MATCHES = 128,   /* the most nodes that a search visits */
+    MAX_VISITS = 128,    /* to nodes, on one way down the tree */
+    MAX_MATCHES = MAX_VISITS + LZ4_SHORT_MATCH,
     SORTED_LENGTH = 256, /* the tree does not tell longer strings apart */
     HASH_BITS = 16,
 };
@@ -25,7 +26,7 @@ struct match_finder {
 
 /*
  * Adds `position`, which has at least four bytes after it and follows all added before. Stores
- * the nearest match of each length, shortest first, and returns how many.
+ * a near match of each length, shortest first, and returns how many.
  */
 size_t matches_find(struct match_finder *finder, uint32_t position, struct match *matches);
 
