@@ -252,5 +252,5 @@ def test_stub_speaks_after_the_firmware_has_gone(image):
 def test_stub_stays_in_the_range_that_was_allocated_for_it(image):
     """It would have to move this initrd above the kernel, into the firmware's memory."""
     firmware = Firmware(options=f"initrd={RAM + MIB:#x},3M", offered=None,
-                        taken={range(18 * MIB, FIRMWARE): BOOT_DATA})
+                        taken={range(18 * MIB, 21 * MIB): BOOT_DATA})
     EfiBoot(image, firmware).assert_refused("no room for DTB, initrd")
