@@ -9,8 +9,11 @@ $(PLUGINS): $(BUILD)/plugins/%.so: $$(call objects,native,$$(call plugin_sources
 	$(call step,LD,$(CC) -shared $(LDFLAGS) $(inputs) -o $@)
 TEST_PROGRAMS += $(PLUGINS)
 
-.PHONY: demo
+.PHONY: demo demo-programs
+demo-programs: $(BUILD)/piggy $(BUILD)/guest/initrd.cpio
+	@:
+
 demo:
 	$(call packages,install,build demo)
-	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/piggy $(BUILD)/guest/initrd.cpio
+	@$(MAKE) $(SUBMAKE_FLAGS) demo-programs
 	@BUILD=$(BUILD) $(PYTHON) -m qemu.demo

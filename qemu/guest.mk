@@ -66,7 +66,7 @@ $(GUEST)/u-boot-vexpress/u-boot: | $(U_BOOT_SRC)
 	@printf '  %-7s %s\n' MAKE $@
 	@mkdir -p $(@D)
 	@$(MAKE) -s -C $| O=$(abspath $(@D)) CROSS_COMPILE=$(CROSS_COMPILE) \
-	    vexpress_ca9x4_defconfig u-boot
+	    vexpress_ca9x4_defconfig u-boot 2>$@.log || { cat $@.log >&2; exit 1; }
 
 TEST_PROGRAMS += $(SAMPLES) $(SAMPLES:.elf=.bin) \
     $(addprefix $(GUEST)/,loader.bin initrd.cpio kexec.cpio u-boot-vexpress/u-boot)

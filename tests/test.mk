@@ -3,11 +3,14 @@
 # Built in parallel before the tests start. Any other target is built when a test asks for it.
 TEST_PROGRAMS += $(BUILD)/piggy $(UNIT_TESTS)
 
-.PHONY: test test-boards
+.PHONY: test test-boards test-programs
+test-programs: $$(TEST_PROGRAMS)
+	@:
+
 test: TEST_SELECTION := not exhaustive
 test-boards: TEST_SELECTION := boards or exhaustive
 test test-boards:
 	$(call packages,install,build demo test)
-	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_PROGRAMS)
+	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
 	@BUILD=$(BUILD) UP_TO_DATE='$(TEST_PROGRAMS)' \
 	    $(PYTHON) -m pytest -n $(JOBS) -m '$(TEST_SELECTION)' $(TESTS)

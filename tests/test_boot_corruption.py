@@ -1,10 +1,12 @@
 """Seeded damage to the file, of the kinds that flash and transfers do. No damaged kernel runs."""
 import random
 import struct
+from itertools import pairwise
 
 import pytest
 from booting import boot
 from conftest import CODECS
+from inputs import word_at
 
 from qemu.boards import CORES, MIB
 from qemu.layout import Layout
@@ -17,10 +19,10 @@ CORE_CLASSES = ["sa1110", "arm926", "arm1176", "cortex-a9", "cortex-a9-no-neon",
 
 
 def regions(data):
-    """The stub's code, the descriptor and the payload, as docs/format.md locates them."""
+    """The stub's code, descriptor, overlay and payload, as docs/format.md locates them."""
     code, descriptor = struct.unpack_from("<2I", data, data.index(b"PIGY") + 4)
-    [payload] = struct.unpack_from("<I", data, descriptor + 12)
-    return range(code, descriptor), range(descriptor, payload), range(payload, len(data))
+    payload, overlay = (word_at(data, descriptor + offset) for offset in (0x0C, 0x30))
+    return [range(*ends) for ends in pairwise([code, descriptor, overlay, payload, len(data)])]
 
 
 def flip(data, span, rng):
@@ -73,17 +75,31 @@ def random_layout(rng):
 @pytest.mark.parametrize("first", [
     pytest.param(first, marks=[pytest.mark.exhaustive] * (first >= QUICK_CASES))
     for first in range(0, CASES, BATCH)])
-def test_damage_to_descriptor_or_payload_is_reported(zimage, first):
+def test_damage_to_the_piggy_data_is_reported(zimage, first):
     for seed in range(first, first + BATCH):
         rng = random.Random(seed)
         whole = zimage(codec=CODECS[seed % len(CODECS)]).read_bytes()
-        _, descriptor, payload = regions(whole)
+        _, descriptor, overlay, payload = regions(whole)
         data = bytearray(whole)
         while data == whole:
-            span, kind = rng.choice([descriptor, payload, payload, payload]), rng.choice(KINDS)
+            span, kind = rng.choice([descriptor, overlay, *[payload] * 3]), rng.choice(KINDS)
             kind(data, span, rng)
         print(f"seed {seed}: {kind.__name__} in {span}")
         boot(data, random_layout(rng)).assert_refused("damaged")
+
+
+@pytest.mark.exhaustive
+def test_flip_in_each_byte_of_the_descriptor_is_reported(zimage):
+    """Also in the bytes that name a console or a register to write, which the stub acts on."""
+    write = f"--write-reg={Layout().board.uart.address:#x}={ord('!')}"
+    whole, rng = zimage("--console=semihosting", write).read_bytes(), random.Random(0)
+    for at in regions(whole)[1]:
+        data = bytearray(whole)
+        flip(data, [at], rng)
+        print(f"offset {at:#x}")
+        result = boot(data)
+        result.assert_refused("stub damaged")
+        assert "!" not in result.run.console
 
 
 @pytest.mark.parametrize("trials", [30, pytest.param(300, marks=pytest.mark.exhaustive)])

@@ -1,6 +1,7 @@
 """Debian's kernels, repacked, reach userspace."""
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 from conftest import CODECS
@@ -24,6 +25,16 @@ def test_linux_reaches_userspace(packed, name, codec):
         if board.hyp:
             machine.expect("started in HYP mode")
         assert f"-{board.linux.kernel} on " in machine.expect(linux.GREETING)[0]
+
+
+def test_linux_with_an_appended_tree_gets_initrd_and_command_line_from_atags(packed, tmp_path):
+    board, zimage = BOARDS["vexpress-a9"], tmp_path / "zImage"
+    zimage.write_bytes(packed(debian.kernel("armmp"), "gzip").read_bytes()
+                       + debian.dtb(board.linux.dtb).read_bytes())
+    without_tree = replace(board, linux=replace(board.linux, dtb=None))
+    with linux.start(without_tree, zimage, "from=atags") as machine:
+        machine.expect("Kernel command line: .* from=atags")
+        machine.expect(linux.GREETING)
 
 
 @pytest.mark.exhaustive
