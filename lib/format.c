@@ -11,8 +11,16 @@ const char *format_dropped_arguments(const struct descriptor *descriptor)
 
 uint32_t format_console_check(const struct uart *console)
 {
-    return PIGGY_TAG ^ console->data_addr ^ ((console->status_addr * 3) + console->ready_mask) ^
-           ((console->ready_value * 5) + (console->width * 7));
+    const uint32_t words[] = {console->data_addr, console->status_addr, console->ready_mask,
+                              console->ready_value, console->width};
+    uint32_t check = PIGGY_TAG;
+
+    for (unsigned i = 0; i < sizeof words / sizeof words[0]; i++) {
+        check ^= words[i];
+        /* A product alone carries changes only upwards, so those of two top bits would cancel. */
+        check = (check ^ check >> 16) * 0x9e3779b1;
+    }
+    return check;
 }
 
 struct checksum format_stub_sum(const struct piggy_header *header)
