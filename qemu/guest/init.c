@@ -1,5 +1,6 @@
 /* The first process of a real Linux: says that it runs, and stays. Needs no C library. */
-enum { SYS_WRITE = 4, SYS_OPEN = 5, SYS_MKNOD = 14, SYS_PAUSE = 29, SYS_UNAME = 122 };
+enum { SYS_WRITE = 4, SYS_OPEN = 5, SYS_MKNOD = 14, SYS_PAUSE = 29, SYS_SYSLOG = 103 };
+enum { SYS_UNAME = 122, CONSOLE_OFF = 6, CONSOLE_ON = 7 };
 enum { STANDARD_OUTPUT = 1, WRITE_ONLY = 1, NAME_SIZE = 65 };
 enum { CHARACTER_DEVICE = 0020600, KERNEL_LOG = 1 << 8 | 11 };
 
@@ -32,8 +33,11 @@ void _start(void)
         for (const char *letter = words[i]; *letter; letter++)
             line[size++] = *letter;
     }
+    /* A late message of the kernel could otherwise cut the line in two. */
+    system_call(SYS_SYSLOG, CONSOLE_OFF, 0, 0);
     if (system_call(SYS_WRITE, STANDARD_OUTPUT, (long)line, size) < 0) {
         /* Without a driver for the console, the kernel's log still reaches earlycon. */
+        system_call(SYS_SYSLOG, CONSOLE_ON, 0, 0);
         system_call(SYS_MKNOD, (long)"log", CHARACTER_DEVICE, KERNEL_LOG);
         system_call(SYS_WRITE, system_call(SYS_OPEN, (long)"log", WRITE_ONLY, 0), (long)line, size);
     }
