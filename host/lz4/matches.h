@@ -6,7 +6,7 @@
 #include "lib/lz4/lz4.h"
 
 enum {
-    MAX_VISITS = 128,    /* to nodes, on one way down the tree */
+    MAX_VISITS = 128, /* to nodes, on one way down the tree */
     MAX_MATCHES = MAX_VISITS + LZ4_SHORT_MATCH,
     SORTED_LENGTH = 256, /* the tree does not tell longer strings apart */
     HASH_BITS = 16,
