@@ -8,7 +8,7 @@ import pytest
 from qemu import sample
 from qemu.build import ROOT, built, locked
 
-pytest.register_assert_rewrite("booting")
+pytest.register_assert_rewrite("booting", "loaders")
 
 CODECS = sorted(path.parent.name for path in ROOT.glob("lib/*/build.mk"))
 

@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 from conftest import CODECS
-from test_recipes import RAM_SIZE, add_dtb, final_report, recipe, u_boot
+from loaders import RAM_SIZE, add_dtb, final_report, recipe, u_boot
 
 from qemu import debian, linux, sample
 from qemu.boards import BOARDS
