@@ -32,11 +32,10 @@ static const char *codec_name(unsigned index)
 const struct codec *pack_codec(const struct arguments *arguments)
 {
     const char *name = argument(arguments, "codec");
-    const struct codec *dense = codec_by_id(CODEC_DENSE);
 
     if (name)
         return codecs[parse_choice("codec", name, codec_name)];
-    return dense ? dense : codec_by_id(CODEC_GZIP);
+    return codec_by_id(CODEC_DENSE);
 }
 
 enum strictness pack_strictness(const struct arguments *arguments)

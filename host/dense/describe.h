@@ -1,0 +1,15 @@
+/* The symbols that describe tables, models and blocks. Their contexts are topics. */
+#ifndef HOST_DENSE_DESCRIBE_H
+#define HOST_DENSE_DESCRIBE_H
+
+#include "host/dense/encoder.h"
+#include "host/dense/table.h"
+
+void describe_number(struct bytes *symbols, enum dense_topic topic, uint32_t number);
+
+/* The table of a topic, which takes raw bits only. */
+void describe_topic(struct bytes *symbols, const struct table *table);
+
+void describe_model(struct bytes *symbols, const struct model *model, const struct table *tables);
+
+#endif

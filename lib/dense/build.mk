@@ -1,0 +1,7 @@
+# The dense decoder is all ours: C for the descriptions, and its loops in both C and assembly.
+
+# `make dense-stats` builds the tool that tells where the bytes of a stream go.
+.PHONY: dense-stats
+dense-stats: $(BUILD)/dense-stats
+$(BUILD)/dense-stats: $$(call objects,native,host/dense/stats/main.c $$(HOST_SOURCES)) FORCE
+	$(call link_host,native)
