@@ -134,6 +134,22 @@ void cmdline_read(const struct cmdline *cmdline, uint32_t base, struct cmdline_m
     }
 }
 
+char cmdline_console_digit(const char *line)
+{
+    char digit = '0';
+
+    for (struct argument argument = {.end = line}; next_argument(&argument);) {
+        const char *name = value_of(argument, "console"), *end = name;
+
+        while (name && *end >= 'A')
+            end++;
+        /* tty1 is a screen, and uart8250 a driver. */
+        if (name && *name == 't' && end > name + strlen("tty") && *end >= '0' && *end <= '9')
+            digit = *end;
+    }
+    return digit;
+}
+
 uint32_t cmdline_size_bound(const struct cmdline *cmdline)
 {
     return (uint32_t)(strlen(cmdline->loader) + 1 + strlen(cmdline->packed));

@@ -27,6 +27,9 @@ struct cmdline_memory {
 /* `base` is where a `mem=` without an address starts. */
 void cmdline_read(const struct cmdline *cmdline, uint32_t base, struct cmdline_memory *memory);
 
+/* The digit of the last serial console, as in console=ttyS4; '0' if `line` names none. */
+char cmdline_console_digit(const char *line);
+
 /* At least the length of what cmdline_write gives while the initrd stays. */
 uint32_t cmdline_size_bound(const struct cmdline *cmdline);
 

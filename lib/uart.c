@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/cmdline.h"
 #include "lib/tree.h"
 
 /*
@@ -96,17 +97,20 @@ static const char *console_path(const void *tree)
 {
     int chosen = tree_child(tree, "chosen");
     const char *path = tree_string(tree, chosen, "stdout-path");
+    const char *line = tree_string(tree, chosen, "bootargs");
     char alias[MAX_ALIAS_SIZE] = "";
 
     if (!path)
         path = tree_string(tree, chosen, "linux,stdout-path");
-    /* Many boards name their console on the command line alone; it is usually the first. */
-    if (!path)
-        path = "serial0";
-    if (*path == '/')
-        return path;
-    for (int i = 0; i < MAX_ALIAS_SIZE - 1 && path[i] && path[i] != ':'; i++)
-        alias[i] = path[i];
+    const char *name = path ? path : "serial0";
+
+    if (*name == '/')
+        return name;
+    for (int i = 0; i < MAX_ALIAS_SIZE - 1 && name[i] && name[i] != ':'; i++)
+        alias[i] = name[i];
+    /* Many boards name their console on the command line alone. Linux numbers ports by alias. */
+    if (!path && line)
+        alias[strlen("serial")] = cmdline_console_digit(line);
     return tree_string(tree, tree_child(tree, "aliases"), alias);
 }
 

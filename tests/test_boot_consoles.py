@@ -69,9 +69,7 @@ def test_uart_played_by_ram(zimage, kind, compatible, data, status, busy_bit, re
         + MILLION_POLLS
 
 
-@pytest.mark.parametrize("name", [
-    name for name, board in BOARDS.items()
-    if board.linux and name != "ast2600-evb"])  # its tree has no stdout-path, and uses serial4
+@pytest.mark.parametrize("name", [name for name, board in BOARDS.items() if board.linux])
 def test_console_from_the_boards_real_tree(zimage, name, tmp_path):
     (tmp_path / "zImage").write_bytes(damaged(zimage()))
     with linux.start(BOARDS[name], tmp_path / "zImage") as machine:

@@ -61,6 +61,30 @@ TEST(most_trees_of_debian_yield_a_console)
 #define UART(name) name " { compatible = \"arm,pl011\"; reg = <0x100 0x100>; };"
 #define STDOUT(path) "chosen { stdout-path = \"" path "\"; };"
 
+#define PORTS "aliases { serial0 = \"/a\"; serial4 = \"/b\"; };" UART("a") OTHER_UART
+#define OTHER_UART "b { compatible = \"arm,pl011\"; reg = <0x400 0x100>; };"
+
+TEST(without_a_stdout_path_the_command_line_picks_the_port)
+{
+    static const struct {
+        const char *source;
+        uint32_t data_addr;
+    } cases[] = {
+        {PORTS "chosen { bootargs = \"ro console=ttyS4,115200 console=tty0\"; };", 0x400},
+        {PORTS "chosen { bootargs = \"console=ttyS0 console=ttymxc4\"; };", 0x400},
+        {PORTS "chosen { bootargs = \"console=tty4 kgdboc=ttyS4 console=uart4 console\"; };",
+         0x100},
+        {PORTS "chosen { bootargs = \"console=ttyS4\"; stdout-path = \"serial0\"; };", 0x100},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct uart uart;
+
+        assert_true(console_of(trees_compile(cases[i].source, 0), &uart));
+        assert_int_equal(uart.data_addr, cases[i].data_addr);
+    }
+}
+
 /* A wrong guess writes to some other device. */
 TEST(no_console_is_better_than_a_wrong_one)
 {
@@ -119,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(consoles_of_real_boards),
         cmocka_unit_test(most_trees_of_debian_yield_a_console),
+        cmocka_unit_test(without_a_stdout_path_the_command_line_picks_the_port),
         cmocka_unit_test(no_console_is_better_than_a_wrong_one),
         cmocka_unit_test(properties_override_the_kinds_layout),
         cmocka_unit_test(every_listed_kind_is_known_by_name),
