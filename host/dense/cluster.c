@@ -299,7 +299,7 @@ void dense_fit_tables(const struct part *part, struct model *model)
     struct tally *room = allocate(first[model->context_count] + 1, sizeof *room);
     struct clustering *all = allocate(1, sizeof *all);
 
-    all->least_table_bits = (float)dense_tuning(model->region).table_bits;
+    all->least_table_bits = (float)model->tuning.table_bits;
     all->contexts = allocate(model->context_count, sizeof *all->contexts);
     for (uint32_t stream = 0; stream < STREAMS; stream++) {
         model->first_table[stream + 1] = model->first_table[stream];

@@ -5,8 +5,9 @@ enum { WITHOUT_TABLES = DENSE_TOPICS };
 
 void describe_number(struct bytes *symbols, enum dense_topic topic, uint32_t number)
 {
-    bool is_spread = topic == DENSE_TOPIC_POPULAR || topic == DENSE_TOPIC_KEY_RUN ||
-                     topic == DENSE_TOPIC_COUNT || topic > DENSE_TOPIC_FIRST_VALUE;
+    bool is_spread = topic == DENSE_TOPIC_POPULAR || topic == DENSE_TOPIC_LANDMARK ||
+                     topic == DENSE_TOPIC_KEY_RUN || topic == DENSE_TOPIC_COUNT ||
+                     topic > DENSE_TOPIC_FIRST_VALUE;
     uint32_t exact_bits = is_spread ? 4 : 8;
 
     if (topic < DENSE_TOPICS) {
@@ -109,6 +110,19 @@ static void describe_form(struct bytes *symbols, const struct model *model, uint
         describe_map(symbols, model, form->first_operand_context, DENSE_OPERAND_CONTEXTS);
 }
 
+static void describe_list(struct bytes *symbols, enum dense_topic topic, const uint32_t *values,
+                          uint32_t count)
+{
+    uint32_t all_bits = 0;
+
+    for (uint32_t i = 0; i < count; i++)
+        all_bits |= values[i];
+    uint32_t scale = all_bits % 2 ? 0 : all_bits % 4 ? 1 : 2;
+    describe_number(symbols, DENSE_TOPIC_COUNT, count << 2 | scale);
+    for (uint32_t i = 0; i < count; i++)
+        describe_number(symbols, topic, (values[i] - (i ? values[i - 1] : 0)) >> scale);
+}
+
 static void describe_units(struct bytes *symbols, const struct model *model)
 {
     uint32_t key_count = dense_key_count(model->units->kind);
@@ -120,12 +134,24 @@ static void describe_units(struct bytes *symbols, const struct model *model)
         put_bits(symbols, model->form_of_key[key], 8);
         describe_number(symbols, DENSE_TOPIC_KEY_RUN, run - 1);
     }
-    for (enum dense_family kind = 0; kind < DENSE_FAMILIES; kind++) {
-        const uint32_t *popular = ITEMS(uint32_t, model->popular[kind]);
+    for (enum dense_family kind = 0; kind < DENSE_FAMILIES; kind++)
+        describe_list(symbols, DENSE_TOPIC_POPULAR, ITEMS(uint32_t, model->popular[kind]),
+                      COUNT(uint32_t, model->popular[kind]));
+}
 
-        describe_number(symbols, DENSE_TOPIC_COUNT, COUNT(uint32_t, model->popular[kind]));
-        for (uint32_t i = 0; i < COUNT(uint32_t, model->popular[kind]); i++)
-            describe_number(symbols, DENSE_TOPIC_POPULAR, popular[i] - (i ? popular[i - 1] : 0));
+void describe_part(struct bytes *symbols, const struct part *part)
+{
+    const struct dense_landmarks *landmarks = &part->landmarks;
+    const struct dense_names *names = &part->names;
+    const uint32_t facts[] = {names->count, names->entries, names->offsets, names->pieces,
+                              names->end};
+
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        describe_number(symbols, DENSE_TOPIC_COUNT, facts[i]);
+    describe_list(symbols, DENSE_TOPIC_LANDMARK, landmarks->list.values, landmarks->list.count);
+    for (uint32_t i = 0; i < DENSE_ANCHORS; i++) {
+        describe_number(symbols, DENSE_TOPIC_COUNT, landmarks->anchors[i].bias);
+        describe_number(symbols, DENSE_TOPIC_COUNT, landmarks->anchors[i].relative_mask & 1);
     }
 }
 

@@ -10,6 +10,8 @@ void describe_number(struct bytes *symbols, enum dense_topic topic, uint32_t num
 /* The table of a topic, which takes raw bits only. */
 void describe_topic(struct bytes *symbols, const struct table *table);
 
+/* What all its models draw on. */
+void describe_part(struct bytes *symbols, const struct part *part);
 void describe_model(struct bytes *symbols, const struct model *model, const struct table *tables);
 
 #endif

@@ -11,6 +11,7 @@ enum { PASSES = 5 };
 static void prepare(struct part *part)
 {
     dense_split(part);
+    dense_find_names(part);
 #pragma omp parallel for schedule(dynamic)
     for (uint32_t set = 0; set < UNIT_SETS; set++) {
         dense_list_units(part, set);
@@ -19,11 +20,18 @@ static void prepare(struct part *part)
             struct model *model = &part->models[region];
 
             model->region = region;
+            model->tuning = part->tuning;
             model->units = &part->units[set];
             dense_choose_forms(part, model);
             dense_guess_prices(model);
         }
-        dense_find_matches(&part->units[set]);
+    }
+#pragma omp parallel for schedule(dynamic)
+    for (uint32_t set = 0; set <= UNIT_SETS; set++) {
+        if (set < UNIT_SETS)
+            dense_find_matches(&part->units[set]);
+        else
+            dense_find_landmarks(part);
     }
 }
 
@@ -50,6 +58,8 @@ static void improve(struct part *part, uint32_t pass)
     for (uint32_t region = 0; region < REGION_MODELS; region++) {
         struct model *model = &part->models[region];
 
+        if (pass == 0)
+            dense_choose_operands(part, model); /* to learn which values are wanted */
         dense_choose_popular(part, model);
         dense_choose_operands(part, model);
         dense_fit_tables(part, model);
@@ -62,6 +72,7 @@ static void release(struct part *part)
         bytes_free(&part->blocks[i].tokens);
         bytes_free(&part->blocks[i].operands);
         bytes_free(&part->blocks[i].sites);
+        bytes_free(&part->blocks[i].names);
     }
     for (uint32_t set = 0; set < UNIT_SETS; set++)
         dense_free_units(&part->units[set]);
@@ -74,13 +85,14 @@ static void release(struct part *part)
         }
         free(model->prices);
     }
+    free(part->landmarks.list.values);
     free(part->blocks);
     free(part);
 }
 
 static void encode_part(struct span image, struct bytes *stream, struct dense_usage *usage)
 {
-    uint8_t *data = memcpy(allocate(image.size + 4, 1), image.data, image.size);
+    uint8_t *data = memcpy(allocate(image.size + DENSE_MAX_NAME, 1), image.data, image.size);
     struct part *part = allocate(1, sizeof *part);
     size_t step = image.size / (PASSES + 2);
     size_t start = stream->size;

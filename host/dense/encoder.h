@@ -7,6 +7,7 @@
 
 #include "host/dense/symbols.h"
 #include "lib/dense/memory.h"
+#include "lib/dense/names.h"
 
 /* Parts are encoded one by one, which bounds memory. */
 enum { MAX_PART_SIZE = 1 << DENSE_PART_SIZE_BITS, MAX_FOUND_LENGTH = 64 };
@@ -59,6 +60,12 @@ struct site {
     uint32_t source; /* the unit itself in a literal */
 };
 
+/* A string that a name spells. */
+struct name {
+    uint32_t position, length;
+    uint32_t index;
+};
+
 struct block {
     enum region region;
     uint32_t position, size;
@@ -66,6 +73,7 @@ struct block {
     uint32_t price;                /* of its tokens, as last parsed */
     struct bytes tokens, operands; /* struct symbol */
     struct bytes sites;
+    struct bytes names; /* last first */
 };
 
 struct field {
@@ -86,9 +94,19 @@ struct form {
     uint16_t first_operand_context;
 };
 
+/* How a part trades bytes for the decoder's time. */
+struct tuning {
+    uint32_t block_size;     /* for code and words */
+    uint32_t table_bits;     /* that one more table must save */
+    uint32_t listing_bits;   /* that one more value in a field's table must save */
+    uint32_t cycles_per_bit; /* in choosing symbols */
+    uint32_t whole_forms;    /* numbers kept for whole units */
+};
+
 /* Its contexts begin with the DENSE_MATCH_CONTEXTS; for bytes, those of heads follow. */
 struct model {
     enum region region;
+    struct tuning tuning;
     struct units *units;
     struct form forms[DENSE_FORMS];
     uint8_t form_of_key[0x10000];
@@ -107,18 +125,12 @@ struct part {
     uint32_t size;
     struct block *blocks;
     uint32_t block_count;
+    struct tuning tuning;
     uint32_t thrift; /* each step halves the tables and the popular values */
+    struct dense_landmarks landmarks;
+    struct dense_names names;
     struct units units[UNIT_SETS];
     struct model models[REGION_MODELS];
-};
-
-/* How a region trades bytes for the decoder's time. */
-struct tuning {
-    uint32_t block_size;
-    uint32_t table_bits;     /* that one more table must save */
-    uint32_t listing_bits;   /* that one more value in a field's table must save */
-    uint32_t cycles_per_bit; /* in choosing symbols */
-    uint32_t whole_forms;    /* numbers kept for whole units */
 };
 
 /* Where the bytes of a stream went. */
@@ -167,6 +179,12 @@ void dense_find_pointer_pages(const struct part *part, const struct model *model
 /* forms.c */
 void dense_choose_forms(const struct part *part, struct model *model);
 
+/* landmarks.c */
+void dense_find_landmarks(struct part *part);
+
+/* names.c */
+void dense_find_names(struct part *part);
+
 /* matches.c */
 void dense_find_matches(struct units *units);
 
@@ -178,7 +196,7 @@ void dense_choose_operands(const struct part *part, struct model *model);
 void dense_choose_popular(const struct part *part, struct model *model);
 
 /* prices.c */
-struct tuning dense_tuning(enum region region);
+struct tuning dense_tuning(bool is_thumb);
 void dense_guess_prices(struct model *model);
 uint32_t dense_surcharge(const struct model *model, uint32_t stream, uint32_t value);
 

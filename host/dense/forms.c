@@ -111,7 +111,7 @@ static void describe_keys(const struct part *part, const struct model *model,
 static void make_forms(struct model *model, struct candidate *list, uint32_t count)
 {
     const uint32_t ends[] = {DENSE_ENDING_FORMS, DENSE_SITE_FORMS,
-                             DENSE_FORMS - dense_tuning(model->region).whole_forms};
+                             DENSE_FORMS - model->tuning.whole_forms};
     uint32_t next[] = {0, DENSE_ENDING_FORMS, GENERAL_NARROW};
 
     make_form(model,

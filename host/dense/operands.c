@@ -7,6 +7,7 @@
 enum { INDEX_BITS = 18, MARK_REACH = 64, MAX_POPULAR = 8192 };
 /* A value becomes popular if it has cost this many bits, this often. */
 enum { DEAR_BITS = 13, MIN_POPULAR_COUNT = 3 };
+enum { MIN_STREAK = 3, STREAK_STEP = 4 };
 
 /* Where a value was last put, by its hash; a guess that must be checked. */
 typedef uint32_t value_index[1 << INDEX_BITS];
@@ -15,6 +16,7 @@ struct chooser {
     struct model *model;
     struct dense_memory memory;
     value_index recent[DENSE_FAMILIES], popular[DENSE_FAMILIES], mark_index;
+    uint32_t streak, streak_end; /* of addresses that were landmarks in a row */
     /* Of the block. An origin of 0 is none. */
     struct mark {
         uint32_t position, origin;
@@ -28,8 +30,9 @@ struct choice {
 
 struct choices {
     bool is_thumb_position;
+    uint32_t first_allowed;
     uint32_t count;
-    struct choice list[DENSE_MODES];
+    struct choice list[DENSE_MODES + DENSE_ANCHORS];
 };
 
 static uint32_t *index_slot(value_index index, uint32_t value)
@@ -70,6 +73,52 @@ static void offer_offset(struct choices *choices, enum dense_mode mode, uint32_t
     offer(choices, by_offset(mode, offset, choices->is_thumb_position ? 1 : offset % 4 ? 0 : 2));
 }
 
+/* The first from `position` on. */
+static uint32_t landmark_from(const struct dense_landmarks *all, uint32_t position)
+{
+    uint32_t low = 0;
+
+    for (uint32_t high = position < MAX_PART_SIZE ? all->list.count : 0; low < high;) {
+        uint32_t middle = (low + high) / 2;
+
+        if (all->list.values[middle] < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void offer_landmarks(struct chooser *chooser, enum dense_family kind, uint32_t value,
+                            uint32_t end, struct choices *choices)
+{
+    const struct dense_landmarks *all = chooser->memory.landmarks;
+    uint32_t last = chooser->memory.family[kind].landmark;
+    uint32_t latest = UINT32_MAX;
+
+    for (uint32_t anchor = 0; anchor < (kind == DENSE_ADDRESSES ? DENSE_ANCHORS : 1); anchor++) {
+        uint32_t position = dense_place_of(all->anchors[anchor], value, end);
+        uint32_t index = landmark_from(all, position);
+
+        if (index == all->list.count || all->list.values[index] != position)
+            continue;
+        struct choice choice = by_number(DENSE_MODE_LANDMARK, index - last, 2);
+        choice.symbol |= anchor << DENSE_SCALE_SHIFT;
+        offer(choices, choice);
+        if (kind < DENSE_ADDRESSES)
+            offer(choices, by_number(DENSE_MODE_LOCAL, index - landmark_from(all, end), 2));
+        else if (latest == UINT32_MAX || index - chooser->streak_end <= STREAK_STEP)
+            latest = index;
+    }
+    if (latest == UINT32_MAX)
+        return;
+    chooser->streak = latest - chooser->streak_end <= STREAK_STEP ? chooser->streak + 1 : 0;
+    chooser->streak_end = latest;
+    /* The first step into a list of functions is dear, but makes all the others cheap. */
+    if (chooser->streak >= MIN_STREAK && latest - last > 2 * STREAK_STEP)
+        choices->first_allowed = choices->count - 1;
+}
+
 static void offer_remembered(struct chooser *chooser, enum dense_family kind, uint32_t value,
                              uint32_t end, struct choices *choices)
 {
@@ -87,7 +136,7 @@ static void offer_remembered(struct chooser *chooser, enum dense_family kind, ui
         offer_offset(choices, DENSE_MODE_ABSOLUTE, value);
     if (dense_recent(family, age) == value)
         offer(choices, by_symbol(DENSE_MODE_RECENT, age));
-    if (rank < family->popular_count && family->popular[rank] == value)
+    if (rank < family->popular.count && family->popular.values[rank] == value)
         offer(choices, by_number(DENSE_MODE_POPULAR, rank, rank < 128 ? 4 : 3));
     if (kind < DENSE_ADDRESSES && mark < mark_count && chooser->marks[mark].position == value &&
         mark - passed + MARK_REACH < 2 * MARK_REACH)
@@ -100,9 +149,9 @@ static void offer_remembered(struct chooser *chooser, enum dense_family kind, ui
 
 static struct choice cheapest(const uint16_t *prices, const struct choices *choices)
 {
-    struct choice best = choices->list[0];
+    struct choice best = choices->list[choices->first_allowed];
 
-    for (uint32_t i = 1; i < choices->count; i++) {
+    for (uint32_t i = choices->first_allowed + 1; i < choices->count; i++) {
         if (prices[choices->list[i].symbol] < prices[best.symbol])
             best = choices->list[i];
     }
@@ -119,13 +168,14 @@ static enum dense_mode put_operand(struct chooser *chooser, struct site site, ui
     enum dense_family kind = dense_family_of(form->operand);
     const struct dense_family_memory *family = &chooser->memory.family[kind];
     uint32_t end = units->position[site.unit] + form->size;
-    uint32_t context = form->first_operand_context + dense_operand_context(&chooser->memory, false);
-    const uint16_t *prices[] = {prices_in(model, context), prices_in(model, context + 1)};
+    uint32_t context = form->first_operand_context + chooser->memory.last_mode;
+    const uint16_t *prices[] = {prices_in(model, context), prices_in(model, context + DENSE_MODES)};
     bool is_copied = site.source != site.unit;
     struct choices choices = {.is_thumb_position =
                                   units->kind == DENSE_UNIT_THUMB && kind < DENSE_ADDRESSES};
 
     offer_remembered(chooser, kind, value, end, &choices);
+    offer_landmarks(chooser, kind, value, end, &choices);
     uint16_t different = prices[1][cheapest(prices[1], &choices).symbol];
     units->operand_price[site.unit] =
         (struct operand_price){prices[0][cheapest(prices[0], &choices).symbol], different,
@@ -136,12 +186,13 @@ static enum dense_mode put_operand(struct chooser *chooser, struct site site, ui
     struct choice choice = cheapest(prices[is_copied], &choices);
     enum dense_mode mode = choice.symbol >> DENSE_MODE_SHIFT;
     uint32_t offset = choice.number << (choice.symbol >> DENSE_SCALE_SHIFT & 3);
-    put_symbol(symbols, context + is_copied, choice.symbol);
+    put_symbol(symbols, context + is_copied * DENSE_MODES, choice.symbol);
     if (dense_mode_has_number(mode))
         put_bits(symbols, choice.number, dense_raw_bits(choice.symbol));
     if (mode == DENSE_MODE_MARK)
         chooser->marks[*index_slot(chooser->mark_index, value)].origin = end;
-    dense_resolve(&chooser->memory, kind, choice.symbol, choice.number, value - offset);
+    dense_resolve(&chooser->memory, kind, choice.symbol, choice.number,
+                  mode < DENSE_MODE_LOCAL ? value - offset : end);
     if (dense_recent(family, 0) == value)
         *index_slot(chooser->recent[kind], value) = family->latest;
     if (mode == DENSE_MODE_POPULAR || prices[is_copied][choice.symbol] > DEAR_BITS * BIT)
@@ -203,13 +254,14 @@ void dense_choose_operands(const struct part *part, struct model *model)
     struct chooser *chooser = allocate(1, sizeof *chooser);
 
     chooser->model = model;
+    chooser->memory.landmarks = &part->landmarks;
     for (enum dense_family kind = 0; kind < DENSE_FAMILIES; kind++) {
         struct dense_family_memory *family = &chooser->memory.family[kind];
 
-        family->popular = ITEMS(uint32_t, model->popular[kind]);
-        family->popular_count = COUNT(uint32_t, model->popular[kind]);
-        for (uint32_t rank = family->popular_count; rank-- > 0;)
-            *index_slot(chooser->popular[kind], family->popular[rank]) = rank;
+        family->popular.values = ITEMS(uint32_t, model->popular[kind]);
+        family->popular.count = COUNT(uint32_t, model->popular[kind]);
+        for (uint32_t rank = family->popular.count; rank-- > 0;)
+            *index_slot(chooser->popular[kind], family->popular.values[rank]) = rank;
         model->wanted[kind].size = 0;
     }
     for (struct block *block = part->blocks; block < part->blocks + part->block_count; block++) {

@@ -4,13 +4,17 @@
 #include "host/dense/encoder.h"
 
 enum { DISTANCE_PRECISION = 2, EXACT_BITS = 5 };
+/* A long step in the list of names tends to pay off with the next ones. */
+enum { MAX_PRICED_STEP = 64 };
 
 /* The cheapest way found to a unit. */
 struct arrival {
     uint32_t price;
-    uint16_t length;   /* of the last token; 0 for a literal */
-    uint8_t previous;  /* the kind of arrival that the token starts from */
+    uint16_t length;  /* of the last token; 0 for a literal */
+    uint8_t previous; /* the kind of arrival that the token starts from */
+    bool is_name;
     uint32_t distance; /* of the last match, over the alignment */
+    uint32_t name;     /* the index of the last one */
 };
 
 enum { BY_LITERAL, BY_MATCH, ARRIVAL_KINDS };
@@ -26,6 +30,7 @@ struct parser {
     const struct units *units;
     bool is_bytes;
     uint32_t first, count;
+    struct bytes names; /* those still ahead */
     struct setting *settings;
     struct arrival (*arrivals)[ARRIVAL_KINDS];
 };
@@ -113,7 +118,7 @@ static void try_literal(struct parser *parser, uint32_t i)
             from->price + price + prices_in(model, parser->settings[i].head_context[kind])[head];
 
         if (total < to->price)
-            *to = (struct arrival){total, 0, (uint8_t)kind, from->distance};
+            *to = (struct arrival){total, 0, (uint8_t)kind, false, from->distance, from->name};
     }
 }
 
@@ -165,7 +170,35 @@ static void try_match(struct parser *parser, uint32_t i, uint32_t kind, uint32_t
         if (has_length_symbol(parser, length))
             price += prices_in(model, DENSE_LENGTH_CONTEXT)[distance_symbol(length)];
         if (price < to->price)
-            *to = (struct arrival){price, (uint16_t)length, (uint8_t)kind, distance};
+            *to = (struct arrival){price, (uint16_t)length, (uint8_t)kind,
+                                   false, distance,         from->name};
+    }
+}
+
+static uint32_t name_step(uint32_t from, uint32_t to)
+{
+    return to < from ? from - to : to - from;
+}
+
+static void try_name(struct parser *parser, uint32_t i)
+{
+    const struct model *model = parser->model;
+    struct name name = ITEMS(struct name, parser->names)[COUNT(struct name, parser->names) - 1];
+    struct arrival *to = &parser->arrivals[i + name.length][BY_MATCH];
+
+    if (name.position != parser->units->position[parser->first + i])
+        return;
+    parser->names.size -= sizeof name;
+    for (uint32_t kind = 0; kind < ARRIVAL_KINDS; kind++) {
+        const struct arrival *from = &parser->arrivals[i][kind];
+        const uint16_t *head_prices = prices_in(model, parser->settings[i].head_context[kind]);
+        uint32_t step = smaller(name_step(from->name, name.index), MAX_PRICED_STEP);
+        uint32_t price = from->price + head_prices[DENSE_BYTE_NAME + (name.index < from->name)] +
+                         prices_in(model, DENSE_NAME_CONTEXT)[distance_symbol(step)];
+
+        if (price < to->price)
+            *to = (struct arrival){price, (uint16_t)name.length, (uint8_t)kind,
+                                   true,  from->distance,        name.index};
     }
 }
 
@@ -211,6 +244,8 @@ static void find_path(struct parser *parser)
     parser->arrivals[0][BY_LITERAL].price = 0;
     for (uint32_t i = 0, resume = 0; i < parser->count; i++) {
         try_literal(parser, i);
+        if (parser->names.size)
+            try_name(parser, i);
         if (i < resume)
             continue;
         /* Searching at every unit of a long match would take quadratic time. */
@@ -224,12 +259,20 @@ static void put_token(const struct parser *parser, uint32_t i, const struct arri
                       struct bytes *symbols)
 {
     uint32_t context = parser->settings[i].head_context[token->previous];
-    bool repeats = token->distance == parser->arrivals[i][token->previous].distance;
+    const struct arrival *from = &parser->arrivals[i][token->previous];
+    bool repeats = token->distance == from->distance;
     struct symbol fields[2];
 
     if (!token->length) {
         put_symbol(symbols, context, parser->units->head[parser->first + i]);
         bytes_append(symbols, fields, field_symbols(parser, i, fields) * sizeof *fields);
+        return;
+    }
+    if (token->is_name) {
+        uint32_t step = name_step(from->name, token->name);
+
+        put_symbol(symbols, context, DENSE_BYTE_NAME + (token->name < from->name));
+        put_number(symbols, DENSE_NAME_CONTEXT, distance_symbol(step), step);
         return;
     }
     put_symbol(symbols, context, match_head(parser, token->length, repeats));
@@ -287,6 +330,7 @@ void dense_parse(const struct model *model, struct block *block)
         .is_bytes = units->kind == DENSE_UNIT_BYTE,
         .first = block->first_unit,
         .count = block->unit_count,
+        .names = block->names,
         .settings = allocate(block->unit_count + 1, sizeof *parser.settings),
         .arrivals = allocate(block->unit_count + 1, sizeof *parser.arrivals),
     };

@@ -49,32 +49,32 @@ static const struct pattern thumb[] = {
     {0xfe100000, 0xf8000000, 0xfff00000, 0x000ff000, 16, 4, 0, false},
     {0xf8000000, 0xe8000000, 0xfff00000, 0x000f0f00, 8, 4, 0, false},
     {0xf8000000, 0xf8000000, 0xfff00000, 0x000f0f00, 8, 4, 0, false},
-    /* Narrow branches, LDR from a pool, POP with PC, BX, PUSH, IT */
+    /* Narrow branches, CBZ, LDR from a pool, POP with PC, BX, PUSH, IT */
     {0xf8000000, 0xe0000000, 0xf8000000, 0, 0, 0, DENSE_THUMB_BRANCH11, true},
-    {0xfe000000, 0xde000000, 0xff000000, 0x00ff0000, 0, 0, 0, false},
+    {0xfe000000, 0xde000000, 0xff000000, 0, 0, 0, 0, false},
     {0xf0000000, 0xd0000000, 0xff000000, 0, 24, 4, DENSE_THUMB_BRANCH8, false},
-    {0xf5000000, 0xb1000000, 0xfd000000, 0x00070000, 16, 3, DENSE_THUMB_CBZ, false},
+    {0xf5000000, 0xb1000000, 0xfd000000, 0, 16, 3, 0, false},
     {0xf8000000, 0x48000000, 0xff000000, 0, 24, 3, DENSE_THUMB_LOAD, false},
-    {0xff000000, 0xbd000000, 0xff000000, 0x00ff0000, 0, 0, 0, true},
-    {0xfff00000, 0x47700000, 0xfff00000, 0x000f0000, 0, 0, 0, true},
-    {0xfe000000, 0xb4000000, 0xff000000, 0x00ff0000, 20, 4, 0, false},
-    {0xff000000, 0xbf000000, 0xff000000, 0x00ff0000, 16, 4, 0, false},
-    {0xf0000000, 0xb0000000, 0xff000000, 0x00ff0000, 16, 3, 0, false},
+    {0xff000000, 0xbd000000, 0xff000000, 0, 0, 0, 0, true},
+    {0xfff00000, 0x47700000, 0xfff00000, 0, 0, 0, 0, true},
+    {0xfe000000, 0xb4000000, 0xff000000, 0, 20, 4, 0, false},
+    {0xff000000, 0xbf000000, 0xff000000, 0, 16, 4, 0, false},
+    {0xf0000000, 0xb0000000, 0xff000000, 0, 16, 3, 0, false},
     /* MOV, TST and CMP, other operations on two registers */
-    {0xff000000, 0x46000000, 0xff800000, 0x007f0000, 16, 3, 0, false},
-    {0xff000000, 0x42000000, 0xffc00000, 0x003f0000, 16, 3, 0, false},
-    {0xf8000000, 0x40000000, 0xff000000, 0x00ff0000, 16, 3, 0, false},
+    {0xff000000, 0x46000000, 0xff800000, 0, 16, 3, 0, false},
+    {0xff000000, 0x42000000, 0xffc00000, 0, 16, 3, 0, false},
+    {0xf8000000, 0x40000000, 0xff000000, 0, 16, 3, 0, false},
     /* A register and eight bits: MOVS, CMP, ADDS and SUBS, the stack */
-    {0xf8000000, 0x20000000, 0xff000000, 0x00ff0000, 24, 3, 0, false},
-    {0xf8000000, 0x28000000, 0xff000000, 0x00ff0000, 24, 3, 0, false},
-    {0xf0000000, 0x30000000, 0xff000000, 0x00ff0000, 24, 3, 0, false},
-    {0xf0000000, 0x90000000, 0xff000000, 0x00ff0000, 24, 3, 0, false},
-    {0xe0000000, 0xa0000000, 0xff000000, 0x00ff0000, 24, 3, 0, false},
-    {0xe0000000, 0xc0000000, 0xf8000000, 0x07ff0000, 24, 3, 0, false},
+    {0xf8000000, 0x20000000, 0xf8000000, 0, 24, 3, 0, false},
+    {0xf8000000, 0x28000000, 0xf8000000, 0, 24, 3, 0, false},
+    {0xf0000000, 0x30000000, 0xf8000000, 0, 24, 3, 0, false},
+    {0xf0000000, 0x90000000, 0xf8000000, 0, 24, 3, 0, false},
+    {0xe0000000, 0xa0000000, 0xf8000000, 0, 24, 3, 0, false},
+    {0xe0000000, 0xc0000000, 0xf8000000, 0, 24, 3, 0, false},
     /* Two registers and five bits: shifts and sums, loads, stores */
-    {0xe0000000, 0x00000000, 0xf8000000, 0x003f0000, 16, 3, 0, false},
-    {0x08000000, 0x08000000, 0xf8000000, 0x003f0000, 16, 3, 0, false},
-    {0x00000000, 0x00000000, 0xf8000000, 0x003f0000, 19, 3, 0, false},
+    {0xe0000000, 0x00000000, 0xf8000000, 0, 16, 3, 0, false},
+    {0x08000000, 0x08000000, 0xf8000000, 0, 16, 3, 0, false},
+    {0x00000000, 0x00000000, 0xf8000000, 0, 19, 3, 0, false},
 };
 
 static const struct pattern words[] = {
@@ -83,7 +83,7 @@ static const struct pattern words[] = {
     {0x00000000, 0x00000000, 0xff000000, 0x00ff0000, 16, 4, 0, false},
 };
 
-static const struct pattern narrow = {0, 0, 0, 0xffff0000, 0, 0, 0, false};
+static const struct pattern narrow = {0, 0, 0, 0, 0, 0, 0, false};
 static const struct pattern wide = {0, 0, 0, 0xffff0000, 28, 4, 0, false};
 static const struct pattern pointer = {0, 0, 0xf0000000, 0, 0, 0, DENSE_POINTER, false};
 /* clang-format on */

@@ -6,8 +6,8 @@
 
 struct pattern {
     uint32_t test_mask, test_bits;
-    uint32_t form_mask;                    /* units that agree in these bits share a form */
-    uint32_t first_field_mask;             /* the second field is the rest, but for the operand */
+    uint32_t form_mask;        /* units that agree in these bits share a form */
+    uint32_t first_field_mask; /* if wide; the last field is the rest, but for the operand */
     uint8_t register_shift, register_bits; /* what the next token sees of it */
     uint8_t operand;
     bool ends_flow;

@@ -5,15 +5,15 @@
 
 /* The decoder's time, in cycles of a small in-order core. */
 enum { HEAD_CYCLES = 32, BYTE_HEAD_CYCLES = 22, FIELD_CYCLES = 32, NUMBER_CYCLES = 25 };
-enum { MATCH_CYCLES = 60, NEAR_MISS_CYCLES = 10, FAR_MISS_CYCLES = 100 };
+enum { MATCH_CYCLES = 60, NAME_CYCLES = 450, NEAR_MISS_CYCLES = 10, FAR_MISS_CYCLES = 100 };
 /* Sources this many bits of bytes away have left the first cache, or the second. */
 enum { NEAR_MISS_BITS = 12, FAR_MISS_BITS = 16 };
 
-struct tuning dense_tuning(enum region region)
+struct tuning dense_tuning(bool is_thumb)
 {
-    /* Thumb has the most symbols for its size, so it must give up more bytes for speed. */
-    if (region == REGION_THUMB)
-        return (struct tuning){DENSE_MAX_BLOCK / 2, 6000, 20, 40, 60};
+    /* A Thumb kernel has more symbols for its size, so it must give up more bytes for speed. */
+    if (is_thumb)
+        return (struct tuning){DENSE_MAX_BLOCK / 2, 8000, 20, 30, 90};
     return (struct tuning){DENSE_MAX_BLOCK, 2000, 8, 100, 20};
 }
 
@@ -27,6 +27,8 @@ static uint32_t cycles_of(enum dense_unit unit, uint32_t stream, uint32_t value)
 {
     uint32_t distance_bits = bit_length(value >> DENSE_TOP_SHIFT) + dense_raw_bits(value) + unit;
 
+    if (stream == DENSE_FOR_HEADS && value >= DENSE_BYTE_NAME)
+        return NAME_CYCLES;
     if (stream == DENSE_FOR_HEADS && unit == DENSE_UNIT_BYTE)
         return BYTE_HEAD_CYCLES + (value >= DENSE_BYTE_MATCH) * MATCH_CYCLES;
     if (stream == DENSE_FOR_HEADS)
@@ -41,8 +43,7 @@ static uint32_t cycles_of(enum dense_unit unit, uint32_t stream, uint32_t value)
 uint32_t dense_surcharge(const struct model *model, uint32_t stream, uint32_t value)
 {
     return begins_number(stream, value) * dense_raw_bits(value) * BIT +
-           cycles_of(model->units->kind, stream, value) * BIT /
-               dense_tuning(model->region).cycles_per_bit;
+           cycles_of(model->units->kind, stream, value) * BIT / model->tuning.cycles_per_bit;
 }
 
 static uint32_t guess_bits(enum dense_unit unit, uint32_t stream, uint32_t value)

@@ -122,7 +122,8 @@ static void add_blocks(const struct part *part, struct bytes *blocks, enum regio
     enum dense_unit unit = unit_of_region(region);
 
     while (position < end) {
-        uint32_t limit = smaller(end - position, dense_tuning(region).block_size);
+        uint32_t limit = smaller(end - position,
+                                 region < REGION_TEXT ? part->tuning.block_size : DENSE_MAX_BLOCK);
         uint32_t size = 0;
 
         while (size < limit) {
@@ -158,6 +159,10 @@ void dense_split(struct part *part)
         learn_prices(part, labels, windows, prices);
         relabel(part, labels, windows, prices);
     }
+    int64_t thumb_lead = 0;
+    for (uint32_t i = 0; i < windows; i++)
+        thumb_lead += (labels[i] == REGION_THUMB) - (labels[i] == REGION_ARM);
+    part->tuning = dense_tuning(thumb_lead > 0);
     for (uint32_t first = 0, end = 1; first < windows; end++) {
         if (end == windows || labels[end] != labels[first]) {
             add_blocks(part, &blocks, labels[first], first * WINDOW, end * WINDOW);

@@ -142,7 +142,7 @@ static void build_tables(struct writer *writer, const struct model *model)
         for (uint32_t i = model->first_table[stream]; i < model->first_table[stream + 1]; i++)
             table_build(&writer->tables[model->region][i], ITEMS(struct tally, model->tallies[i]),
                         COUNT(struct tally, model->tallies[i]),
-                        is_field_stream(stream) * dense_tuning(model->region).listing_bits);
+                        is_field_stream(stream) * model->tuning.listing_bits);
     }
     for (const struct form *form = model->forms; form < model->forms + DENSE_FORMS; form++) {
         for (uint32_t n = 0; n < form->field_count; n++) {
@@ -167,6 +167,7 @@ static void describe_models(struct writer *writer, struct bytes *symbols)
             count++;
         }
     }
+    describe_part(symbols, part);
     describe_number(symbols, DENSE_TOPIC_COUNT, count);
     for (enum region region = 0; region < REGION_MODELS; region++) {
         if (writer->is_used[region]) {
@@ -206,7 +207,10 @@ static size_t table_room(const struct table *table)
 static size_t workspace_room(const struct writer *writer)
 {
     enum { ROOM_FOR_ALIGNMENT = 512 };
-    size_t room = sizeof(struct dense_decoder) + ROOM_FOR_ALIGNMENT;
+    size_t room = sizeof(struct dense_decoder) + ROOM_FOR_ALIGNMENT +
+                  (writer->part->landmarks.list.count +
+                   writer->part->names.count / DENSE_NAMES_PER_BOOKMARK) *
+                      sizeof(uint32_t);
 
     for (enum dense_topic topic = 0; topic < DENSE_TOPICS; topic++)
         room += table_room(&writer->topics[topic]);

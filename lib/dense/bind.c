@@ -22,7 +22,8 @@ ASSERT_OFFSET(dense_site_form, entry_code, SITE_ENTRY_CODE);
 ASSERT_OFFSET(dense_site_form, copy_code, SITE_COPY_CODE);
 ASSERT_OFFSET(dense_site_form, patch_code, SITE_PATCH_CODE);
 ASSERT_OFFSET(dense_site_form, unit, SITE_UNIT);
-ASSERT_OFFSET(dense_site_form, map, SITE_MAP);
+ASSERT_OFFSET(dense_site_form, maps[0], SITE_MAP);
+ASSERT_OFFSET(dense_site_form, maps[1], SITE_HIDDEN_MAP);
 ASSERT_OFFSET(dense_model, form_of_key, MODEL_KEYS);
 ASSERT_OFFSET(dense_model, memory, MODEL_MEMORY);
 ASSERT_OFFSET(dense_model, unit, MODEL_UNIT);
@@ -34,11 +35,16 @@ ASSERT_OFFSET(dense_block, next_site, BLOCK_NEXT_SITE);
 ASSERT_OFFSET(dense_block, marks, BLOCK_MARKS);
 ASSERT_OFFSET(dense_block, marks_passed, BLOCK_MARKS_PASSED);
 ASSERT_OFFSET(dense_memory, high_half, MEMORY_HIGH_HALVES);
-ASSERT_OFFSET(dense_family_memory, popular_count, FAMILY_POPULAR_COUNT);
-ASSERT_OFFSET(dense_family_memory, popular, FAMILY_POPULAR);
+ASSERT_OFFSET(dense_family_memory, popular.count, FAMILY_POPULAR_COUNT);
+ASSERT_OFFSET(dense_family_memory, popular.values, FAMILY_POPULAR);
+ASSERT_OFFSET(dense_family_memory, landmark, FAMILY_LANDMARK);
+ASSERT_OFFSET(dense_family_memory, local, FAMILY_LOCAL);
+ASSERT_OFFSET(dense_memory, landmarks, MEMORY_LANDMARKS);
+ASSERT_OFFSET(dense_landmarks, list.count, LANDMARKS_COUNT);
+ASSERT_OFFSET(dense_landmarks, list.values, LANDMARKS_VALUES);
 ASSERT_OFFSET(dense_family_memory, latest, FAMILY_LATEST);
 
-/* Each entry is an offset from itself; 0 stands for no code. */
+/* Each entry is an offset from itself, or 0 for code that is not needed. */
 extern const struct {
     struct token_code {
         int16_t match[2][2];   /* by whether it repeats, and whether it is long */
@@ -53,7 +59,25 @@ extern const struct operand_code {
 
 static const void *code_at(const int16_t *offset)
 {
-    return *offset ? (const uint8_t *)offset + *offset : NULL;
+    return (const uint8_t *)offset + *offset;
+}
+
+/* A table of 0 sends the loop to the entry code, which finds the true one in the hidden map. */
+static void bind_site_form(struct dense_site_form *form)
+{
+    const struct operand_code *code = &dense_operand_code[form->operand];
+    struct dense_site_form *copied = form + TAG_COPIED;
+
+    form->entry_code = code_at(&code->entry);
+    form->copy_code = code_at(&code->copy);
+    form->patch_code = code_at(&code->patch);
+    *copied = *form;
+    for (uint32_t mode = 0; form->operand && mode < DENSE_MODES; mode++) {
+        form->maps[1][mode] = form->maps[0][mode];
+        copied->maps[0][mode] = copied->maps[1][mode];
+        if (code->entry)
+            form->maps[0][mode] = copied->maps[0][mode] = 0;
+    }
 }
 
 void dense_bind(const struct dense_model *model)
@@ -77,15 +101,9 @@ void dense_bind(const struct dense_model *model)
         form->next = model->match_map[form->bits];
         form->code = code_at(&wide->match[head >= DENSE_HEAD_REPEAT][!form->bits]);
     }
-    units->site_forms[DENSE_SITE_FORMS].operand = DENSE_OPERAND_KINDS;
-    for (uint32_t head = 0; head <= DENSE_SITE_FORMS; head++) {
-        struct dense_site_form *form = &units->site_forms[head];
-        const struct operand_code *code = &dense_operand_code[form->operand];
-
-        form->entry_code = code_at(&code->entry);
-        form->copy_code = code_at(&code->copy);
-        form->patch_code = code_at(&code->patch);
-    }
+    units->site_forms[DENSE_SITE_FORMS].operand = DENSE_OPERAND_KINDS; /* ends the loop */
+    for (uint32_t head = 0; head <= DENSE_SITE_FORMS; head++)
+        bind_site_form(&units->site_forms[head]);
 }
 
 #endif

@@ -1,5 +1,7 @@
 # The dense decoder is all ours: C for the descriptions, and its loops in both C and assembly.
 
+$(call objects,arm,lib/dense/names.c): FILE_FLAGS += -O2
+
 # `make dense-stats` builds the tool that tells where the bytes of a stream go.
 .PHONY: dense-stats
 dense-stats: $(BUILD)/dense-stats

@@ -27,11 +27,13 @@
 #define DENSE_BYTE_MATCH 0x100
 #define DENSE_BYTE_REPEAT 0x200
 #define DENSE_MAX_BYTE_MATCH 256
+#define DENSE_BYTE_NAME 0x300 /* plus 1 for a step back in the list */
 
 /* An operand's symbol: mode, scale, five signed top bits, count of raw bits. */
 #define DENSE_SCALE_SHIFT 10
 #define DENSE_MODE_SHIFT 12
 #define DENSE_RECENTS 256
+#define DENSE_ANCHORS 8
 
 /* Numbers of marks wrap around here. */
 #define DENSE_MARK_BITS 12

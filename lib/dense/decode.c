@@ -1,11 +1,7 @@
 /* The dense decoder's outer loops: parts, and their blocks. */
 #include "lib/dense/decoder.h"
 
-/*
- * How many items may be read before asking again; none once the stream has proved damaged. The
- * last may read past the input, within DECODE_SLACK.
- */
-static uint32_t allowance(struct dense_decoder *decoder)
+uint32_t dense_allowance(struct dense_decoder *decoder)
 {
     const uint8_t *in = (const uint8_t *)decoder->block.reader.in;
     const uint8_t *end = decoder->job->in + decoder->job->in_size;
@@ -18,7 +14,7 @@ static uint32_t allowance(struct dense_decoder *decoder)
 static uint8_t *next_stop(struct dense_decoder *decoder)
 {
     struct dense_block *block = &decoder->block;
-    uint32_t count = allowance(decoder);
+    uint32_t count = dense_allowance(decoder);
 
     return count < (uint32_t)(block->end - block->next) ? block->next + count : block->end;
 }
@@ -46,30 +42,46 @@ static void copy_stored(struct dense_decoder *decoder)
     }
 }
 
-static void decode_modelled(struct dense_decoder *decoder)
+static void decode_tokens(struct dense_decoder *decoder)
 {
     struct dense_block *block = &decoder->block;
     const struct dense_unit_model *units = block->model->origin;
     const struct dense_byte_model *bytes = block->model->origin;
-    struct dense_site *site = decoder->sites;
 
-    block->next_site = site;
     block->distance = 1;
     block->trace = 0;
     block->head_table = block->model->unit == DENSE_UNIT_BYTE
                             ? bytes->head_map[0]
                             : units->forms[DENSE_SITE_FORMS].head_map[0];
-    while (block->next < block->end && !decoder->damaged) {
-        if (!dense_read_tokens(block, next_stop(decoder)))
+    for (uint32_t name = 0; block->next < block->end && !decoder->damaged;) {
+        uint32_t head = dense_read_tokens(block, next_stop(decoder));
+
+        if (head >= DENSE_BYTE_NAME) {
+            uint32_t step = dense_read_number(&block->reader, block->model->origin,
+                                              block->model->match_map[DENSE_NAME_CONTEXT]);
+
+            name += head == DENSE_BYTE_NAME ? step : -step;
+            block->head_table = bytes->head_map[256];
+        }
+        if (head == DENSE_BAD_MATCH || (head && !dense_put_name(decoder, name)))
             decoder->damaged = true;
     }
+}
+
+static void decode_modelled(struct dense_decoder *decoder)
+{
+    struct dense_block *block = &decoder->block;
+    struct dense_site *site = decoder->sites;
+
+    block->next_site = site;
+    decode_tokens(decoder);
     decoder->damaged |= block->next != block->end;
     block->marks = decoder->marks;
     block->marks_passed = 0;
     if (block->model->has_marks)
         dense_list_marks(block, site);
     while (site < block->next_site && !decoder->damaged) {
-        uint32_t count = allowance(decoder);
+        uint32_t count = dense_allowance(decoder);
         struct dense_site *stop =
             count < (uint32_t)(block->next_site - site) ? site + count : block->next_site;
 
@@ -109,7 +121,7 @@ static void decode_part(struct dense_decoder *decoder, uint32_t room)
     struct dense_block *block = &decoder->block;
     struct dense_reader *reader = &block->reader;
 
-    if (!allowance(decoder))
+    if (!dense_allowance(decoder))
         return;
     reader->bits = (uint32_t)*reader->in++ << 16;
     reader->count = 16;

@@ -4,6 +4,7 @@
 
 #include "lib/dense/dense.h"
 #include "lib/dense/memory.h"
+#include "lib/dense/names.h"
 #include "lib/dense/reader.h"
 
 /* No token, operand or described item reads more input than this, even from a damaged stream. */
@@ -11,6 +12,8 @@ enum { DENSE_MAX_ITEM_INPUT = 16 };
 
 /* The last match may overrun a damaged block, and the stub's loops look a little further. */
 enum { DENSE_MAX_SITES = DENSE_MAX_BLOCK / 2 + DENSE_MAX_UNIT_MATCH + 8 };
+
+enum { DENSE_NAMES_PER_BOOKMARK = 8 };
 
 /* What a head stands for, in one cache line. Maps hold numbers of tables. */
 struct dense_form {
@@ -38,14 +41,15 @@ struct dense_site_form {
     uint32_t unit;
     const void *entry_code, *copy_code, *patch_code; /* in the stub */
     uint32_t unused;
-    uint8_t map[DENSE_OPERAND_CONTEXTS];
+    /* For a literal, then for a copy. The stub has a form for each, and so room to hide a map. */
+    uint8_t maps[2][DENSE_MODES];
 };
 
 /* One of these two stands at a model's origin. */
 struct dense_unit_model {
     struct dense_form forms[256];
     uint8_t head_maps_after_match[256][DENSE_REGISTERS];
-    struct dense_site_form site_forms[DENSE_SITE_FORMS + 1]; /* the last ends the stub's loop */
+    struct dense_site_form site_forms[128]; /* only the stub uses more than DENSE_SITE_FORMS */
 };
 
 struct dense_byte_model {
@@ -93,17 +97,30 @@ struct dense_decoder {
     bool damaged;
     uint8_t *free; /* the rest of the workspace */
     void *topics;  /* their origin, once they are all read */
+    struct dense_landmarks landmarks;
+    struct dense_names names;
+    uint32_t *bookmarks;    /* positions of entries */
+    uint32_t last_bookmark; /* that is known */
     uint32_t model_count;
     struct dense_model models[DENSE_MAX_MODELS];
     struct dense_site sites[DENSE_MAX_SITES];
     struct dense_mark marks[DENSE_MAX_SITES];
 };
 
+/*
+ * How many items may be read before asking again; none once the stream has proved damaged. The
+ * last may read past the input, within DECODE_SLACK.
+ */
+uint32_t dense_allowance(struct dense_decoder *decoder);
+
 /* A number about models or blocks. One above `most` is damage, and gives 0. */
 uint32_t dense_read_about(struct dense_decoder *decoder, uint32_t topic, uint32_t most);
 
 /* Fills the workspace anew for a part. */
 void dense_read_models(struct dense_decoder *decoder);
+
+/* Returns whether there is such a name, and the output holds all of their list. */
+bool dense_put_name(struct dense_decoder *decoder, uint32_t index);
 
 /* The loops: C for the host, and assembly for the stub. */
 
@@ -115,9 +132,10 @@ void dense_bind(const struct dense_model *model);
 
 /*
  * Decodes tokens until block->next reaches `stop`; the last may write DECODE_SLACK bytes. Returns
- * false for a distance that reaches before the part.
+ * 0, or stops early and returns the head of a name, or DENSE_BAD_MATCH.
  */
-bool dense_read_tokens(struct dense_block *block, const uint8_t *stop);
+enum { DENSE_BAD_MATCH = 1 };
+uint32_t dense_read_tokens(struct dense_block *block, const uint8_t *stop);
 
 /* Lists the marks among the sites from `site` up to block->next_site. */
 void dense_list_marks(struct dense_block *block, struct dense_site *site);

@@ -6,7 +6,7 @@
 
 #include "lib/dense/decoder.h"
 
-enum { CACHE_LINE = 64, MAX_POPULAR = 0x10000 };
+enum { CACHE_LINE = 64 };
 
 /* The model being read. */
 struct builder {
@@ -65,6 +65,22 @@ uint32_t dense_read_about(struct dense_decoder *decoder, uint32_t topic, uint32_
     return checked(decoder, length ? dense_read_raw(reader, 1, length - 1) : 0, most);
 }
 
+/* Each of `count` words becomes the one before it plus a number. */
+static void read_sums(struct dense_decoder *decoder, uint32_t topic, uint32_t scale, uint32_t *next,
+                      uint32_t count)
+{
+    while (count && !decoder->damaged) {
+        if (decoder->topics && dense_allowance(decoder) >= count) {
+            dense_read_sums(&decoder->block.reader, decoder->topics,
+                            &(struct dense_sums){1 + topic, scale, next, next + count});
+            return;
+        }
+        *next = next[-1] + (dense_read_about(decoder, topic, UINT32_MAX) << scale);
+        next++;
+        count--;
+    }
+}
+
 /* Lists a group's values, and returns the index of the first above the group's bits. */
 static uint32_t read_group(const struct builder *builder, uint32_t code, enum dense_use use,
                            uint32_t width)
@@ -79,14 +95,16 @@ static uint32_t read_group(const struct builder *builder, uint32_t code, enum de
     while (1U << bits < count)
         bits++;
     uint8_t *values = take(decoder, width << bits, width);
-    uint32_t topic = DENSE_TOPIC_FIRST_VALUE + use;
-    for (uint32_t i = 0, value = -1U; values && i < count; i++) {
-        value += 1 + dense_read_about(decoder, topic, 0xffff);
-        topic = DENSE_TOPIC_GAP + dense_gap_class(use, bits);
+    uint32_t *sums = (uint32_t *)decoder->sites;
+
+    /* Each value is one more than the sum of its gap and the one before. */
+    sums[0] = dense_read_about(decoder, DENSE_TOPIC_FIRST_VALUE + use, 0xffff);
+    read_sums(decoder, DENSE_TOPIC_GAP + dense_gap_class(use, bits), 0, sums + 1, count - 1);
+    for (uint32_t i = 0; values && i < count; i++) {
         if (width == 1)
-            values[i] = (uint8_t)value;
+            values[i] = (uint8_t)(sums[i] + i);
         else
-            ((dense_half *)values)[i] = (uint16_t)value;
+            ((dense_half *)values)[i] = (uint16_t)(sums[i] + i);
     }
     uint32_t index = values ? (uint32_t)(values - builder->origin) >> (width - 1) : 0;
     decoder->damaged |= index + (1U << bits) > DENSE_INDEX_LIMIT;
@@ -171,7 +189,7 @@ static void read_operand(const struct builder *builder, const struct dense_model
         dense_unit_of(form->operand) != model->unit || dense_size_with(form->operand) != form->size;
     form->unit = model->unit;
     form->family = &model->memory->family[dense_family_of(form->operand)];
-    read_map(builder, DENSE_FOR_OPERANDS, form->map, DENSE_OPERAND_CONTEXTS);
+    read_map(builder, DENSE_FOR_OPERANDS, (uint8_t *)form->maps, DENSE_OPERAND_CONTEXTS);
 }
 
 static void read_form(const struct builder *builder, struct dense_model *model, uint32_t head)
@@ -225,16 +243,18 @@ static void read_keys(struct dense_decoder *decoder, struct dense_model *model)
     }
 }
 
-static void read_popular(struct dense_decoder *decoder, struct dense_family_memory *family)
+static void read_list(struct dense_decoder *decoder, enum dense_topic topic,
+                      struct dense_list *list)
 {
-    uint32_t value = 0;
+    uint32_t header = dense_read_about(decoder, DENSE_TOPIC_COUNT, DENSE_WORKSPACE_SIZE);
+    uint32_t *zero = take(decoder, 4 + (header & ~3U), 4);
 
-    family->popular_count = dense_read_about(decoder, DENSE_TOPIC_COUNT, MAX_POPULAR);
-    family->popular = take(decoder, family->popular_count * 4, 4);
-    for (uint32_t i = 0; i < family->popular_count && !decoder->damaged; i++) {
-        value += dense_read_about(decoder, DENSE_TOPIC_POPULAR, UINT32_MAX);
-        family->popular[i] = value;
-    }
+    if (!zero)
+        return;
+    *zero = 0;
+    list->count = header / 4;
+    list->values = zero + 1;
+    read_sums(decoder, topic, header % 4, list->values, list->count);
 }
 
 static void read_units(const struct builder *builder, struct dense_model *model)
@@ -244,11 +264,12 @@ static void read_units(const struct builder *builder, struct dense_model *model)
     model->memory = take_zeroed(decoder, sizeof *model->memory);
     if (decoder->damaged)
         return;
+    model->memory->landmarks = &decoder->landmarks;
     for (uint32_t head = 0; head < DENSE_FORMS; head++)
         read_form(builder, model, head);
     read_keys(decoder, model);
     for (enum dense_family kind = 0; kind < DENSE_FAMILIES; kind++)
-        read_popular(decoder, &model->memory->family[kind]);
+        read_list(decoder, DENSE_TOPIC_POPULAR, &model->memory->family[kind].popular);
     dense_bind(model);
 }
 
@@ -275,6 +296,22 @@ static void read_model(struct builder *builder, struct dense_model *model)
     decoder->damaged |= first[DENSE_FOR_HEADS + 1] == first[DENSE_FOR_HEADS];
 }
 
+static void read_names(struct dense_decoder *decoder, struct dense_names *names)
+{
+    uint32_t *const facts[] = {&names->count, &names->entries, &names->offsets, &names->pieces,
+                               &names->end};
+
+    for (uint32_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        *facts[i] = dense_read_about(decoder, DENSE_TOPIC_COUNT, 1 << DENSE_PART_SIZE_BITS);
+    decoder->damaged |=
+        names->count && (names->offsets + 512 > names->end || names->pieces > names->end ||
+                         ((uintptr_t)decoder->block.part_start + names->offsets) % 2);
+    decoder->bookmarks = take(decoder, (names->count / DENSE_NAMES_PER_BOOKMARK + 1) * 4, 4);
+    decoder->last_bookmark = 0;
+    if (decoder->bookmarks)
+        decoder->bookmarks[0] = names->entries;
+}
+
 void dense_read_models(struct dense_decoder *decoder)
 {
     struct builder builder = {decoder, NULL, {1, 1, 1, 1, 1, 1 + DENSE_TOPICS}};
@@ -284,6 +321,14 @@ void dense_read_models(struct dense_decoder *decoder)
     decoder->topics = NULL;
     read_tables(&builder, 4, 2);
     decoder->topics = builder.origin;
+    read_names(decoder, &decoder->names);
+    read_list(decoder, DENSE_TOPIC_LANDMARK, &decoder->landmarks.list);
+    for (uint32_t i = 0; i < DENSE_ANCHORS; i++) {
+        struct dense_anchor *anchor = &decoder->landmarks.anchors[i];
+
+        anchor->bias = dense_read_about(decoder, DENSE_TOPIC_COUNT, UINT32_MAX);
+        anchor->relative_mask = -dense_read_about(decoder, DENSE_TOPIC_COUNT, 1);
+    }
     decoder->model_count = dense_read_about(decoder, DENSE_TOPIC_COUNT, DENSE_MAX_MODELS);
     for (uint32_t i = 0; i < decoder->model_count; i++)
         read_model(&builder, &decoder->models[i]);

@@ -20,6 +20,12 @@ uint32_t dense_read_number(struct dense_reader *reader, const void *origin, uint
     return read_number(reader, origin, table);
 }
 
+void dense_read_sums(struct dense_reader *reader, const void *origin, const struct dense_sums *sums)
+{
+    for (uint32_t *next = sums->next; next < sums->end; next++)
+        *next = next[-1] + (read_number(reader, origin, sums->table) << sums->scale);
+}
+
 void dense_fill_zeros(dense_word *out, const dense_word *end)
 {
     while (out < end)
@@ -42,7 +48,8 @@ DENSE_INLINE bool read_distance(struct dense_block *block, uint32_t length, bool
     return block->distance - 1 < (uint32_t)(block->next - block->part_start) >> model->unit;
 }
 
-DENSE_INLINE bool read_byte_token(struct dense_block *block)
+/* These two return what dense_read_tokens does. */
+DENSE_INLINE uint32_t read_byte_token(struct dense_block *block)
 {
     const struct dense_byte_model *model = block->model->origin;
     uint32_t head = dense_read_symbol(&block->reader, model, block->head_table);
@@ -51,14 +58,16 @@ DENSE_INLINE bool read_byte_token(struct dense_block *block)
     if (head < DENSE_BYTE_MATCH) {
         *block->next++ = (uint8_t)head;
         block->head_table = model->head_map[head];
-        return true;
+        return 0;
     }
+    if (head >= DENSE_BYTE_NAME)
+        return head;
     if (!read_distance(block, length, head >= DENSE_BYTE_REPEAT))
-        return false;
+        return DENSE_BAD_MATCH;
     for (; length; length--, block->next++)
         *block->next = *(block->next - block->distance);
     block->head_table = model->head_map[256 + block->next[-1]];
-    return true;
+    return 0;
 }
 
 DENSE_INLINE uint32_t read_field(struct dense_block *block, uint32_t table, uint32_t width)
@@ -94,7 +103,7 @@ DENSE_INLINE void put_unit(struct dense_block *block, enum dense_unit unit,
             (struct dense_site){distance << 8 | head, (uint32_t)(block->next - block->part_start)};
 }
 
-DENSE_INLINE bool read_unit_token(struct dense_block *block, enum dense_unit unit)
+DENSE_INLINE uint32_t read_unit_token(struct dense_block *block, enum dense_unit unit)
 {
     const struct dense_unit_model *model = block->model->origin;
     uint32_t head =
@@ -112,7 +121,7 @@ DENSE_INLINE bool read_unit_token(struct dense_block *block, enum dense_unit uni
                 read_number(&block->reader, model, block->model->match_map[DENSE_LENGTH_CONTEXT]);
         if (length - 1 >= DENSE_MAX_UNIT_MATCH ||
             !read_distance(block, length, head >= DENSE_HEAD_REPEAT))
-            return false;
+            return DENSE_BAD_MATCH;
         for (; length; length--) {
             word = dense_load(unit, block->next - (block->distance << unit));
             form = &model->forms[block->model->form_of_key[dense_key(unit, word)]];
@@ -123,24 +132,24 @@ DENSE_INLINE bool read_unit_token(struct dense_block *block, enum dense_unit uni
     block->head_table = head < DENSE_FORMS
                             ? form->head_map[block->trace]
                             : model->head_maps_after_match[form - model->forms][block->trace];
-    return true;
+    return 0;
 }
 
-bool dense_read_tokens(struct dense_block *block, const uint8_t *stop)
+uint32_t dense_read_tokens(struct dense_block *block, const uint8_t *stop)
 {
     /* A copy that stores to the output cannot alias, so that it can stay in registers. */
     struct dense_block local = *block;
     enum dense_unit unit = block->model->unit;
-    bool is_valid = true;
+    uint32_t result = 0;
 
-    while (unit == DENSE_UNIT_BYTE && is_valid && local.next < stop)
-        is_valid = read_byte_token(&local);
-    while (unit == DENSE_UNIT_THUMB && is_valid && local.next < stop)
-        is_valid = read_unit_token(&local, DENSE_UNIT_THUMB);
-    while (unit == DENSE_UNIT_WORD && is_valid && local.next < stop)
-        is_valid = read_unit_token(&local, DENSE_UNIT_WORD);
+    while (unit == DENSE_UNIT_BYTE && !result && local.next < stop)
+        result = read_byte_token(&local);
+    while (unit == DENSE_UNIT_THUMB && !result && local.next < stop)
+        result = read_unit_token(&local, DENSE_UNIT_THUMB);
+    while (unit == DENSE_UNIT_WORD && !result && local.next < stop)
+        result = read_unit_token(&local, DENSE_UNIT_WORD);
     *block = local;
-    return is_valid;
+    return result;
 }
 
 void dense_list_marks(struct dense_block *block, struct dense_site *site)
@@ -164,7 +173,7 @@ static uint32_t read_operand(struct dense_block *block, const struct dense_site_
     uint32_t distance = site->tag >> 8 << model->unit;
     uint32_t end = site->end;
     uint32_t symbol = dense_read_symbol(&block->reader, model->origin,
-                                        form->map[dense_operand_context(model->memory, distance)]);
+                                        form->maps[distance != 0][model->memory->last_mode]);
     uint32_t mode = symbol >> DENSE_MODE_SHIFT;
     uint32_t number = 0;
     uint32_t given = mode == DENSE_MODE_ORIGIN ? mark_at(block, -1U)->origin : end;

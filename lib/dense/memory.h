@@ -12,26 +12,51 @@ enum dense_mode {
     DENSE_MODE_ABSOLUTE,
     DENSE_MODE_HERE,
     DENSE_MODE_ORIGIN,
-    DENSE_MODE_NEAR, /* plus the age of a recent value */
+    DENSE_MODE_LOCAL,
+    DENSE_MODE_LANDMARK, /* and the next; the three bits from the scale up choose an anchor */
+    DENSE_MODE_NEAR = DENSE_MODE_LANDMARK + 2, /* plus the age of a recent value */
     DENSE_MODES = 16,
+};
+
+struct dense_list {
+    uint32_t count;
+    uint32_t *values;
+};
+
+/* Turns a position into a word of data. If relative, the word's own end is taken off. */
+struct dense_anchor {
+    uint32_t bias, relative_mask;
+};
+
+/* Positions, most often those of all functions, that the operands of a part can count in. */
+struct dense_landmarks {
+    struct dense_anchor anchors[DENSE_ANCHORS];
+    struct dense_list list;
 };
 
 struct dense_family_memory {
     uint32_t recent[DENSE_RECENTS];
-    uint32_t popular_count;
-    uint32_t *popular;
-    uint8_t latest; /* in `recent` */
+    struct dense_list popular;
+    uint32_t landmark; /* the last one used */
+    uint32_t local;    /* no later than the first landmark after the last site */
+    uint8_t latest;    /* in `recent` */
 };
 
 struct dense_memory {
     uint32_t last_mode;
     uint32_t high_half[DENSE_REGISTERS]; /* that a MOVW has left for a MOVT, or 0 */
+    const struct dense_landmarks *landmarks;
     struct dense_family_memory family[DENSE_FAMILIES];
 };
 
-DENSE_INLINE uint32_t dense_operand_context(const struct dense_memory *memory, bool is_copied)
+DENSE_INLINE uint32_t dense_listed(struct dense_list list, uint32_t index)
 {
-    return memory->last_mode * 2 + is_copied;
+    return index < list.count ? list.values[index] : 0;
+}
+
+DENSE_INLINE uint32_t dense_place_of(struct dense_anchor anchor, uint32_t value, uint32_t end)
+{
+    return value - anchor.bias + (end & anchor.relative_mask);
 }
 
 /* Whether a number follows the symbol. If not, the symbol's low bits stand for one. */
@@ -43,6 +68,22 @@ DENSE_INLINE bool dense_mode_has_number(uint32_t mode)
 DENSE_INLINE uint32_t dense_recent(const struct dense_family_memory *family, uint32_t age)
 {
     return family->recent[(family->latest - age) % DENSE_RECENTS];
+}
+
+DENSE_INLINE uint32_t dense_resolve_landmark(const struct dense_landmarks *all,
+                                             struct dense_family_memory *family, uint32_t symbol,
+                                             uint32_t number, uint32_t end)
+{
+    struct dense_anchor anchor = all->anchors[(symbol >> DENSE_SCALE_SHIFT) % DENSE_ANCHORS];
+
+    if (symbol >> DENSE_MODE_SHIFT == DENSE_MODE_LOCAL) {
+        while (family->local < all->list.count && all->list.values[family->local] < end)
+            family->local++;
+        family->landmark = family->local;
+        anchor = (struct dense_anchor){0, 0};
+    }
+    family->landmark += number;
+    return dense_listed(all->list, family->landmark) + anchor.bias - (end & anchor.relative_mask);
 }
 
 /*
@@ -61,9 +102,13 @@ DENSE_INLINE uint32_t dense_resolve(struct dense_memory *memory, enum dense_fami
     if (mode == DENSE_MODE_RECENT)
         return dense_recent(family, symbol);
     if (mode == DENSE_MODE_POPULAR)
-        return number < family->popular_count ? family->popular[number] : 0;
-    if (mode != DENSE_MODE_ABSOLUTE)
-        value += mode < DENSE_MODE_NEAR ? given : dense_recent(family, mode - DENSE_MODE_NEAR);
+        return dense_listed(family->popular, number);
+    if (mode >= DENSE_MODE_NEAR)
+        value += dense_recent(family, mode - DENSE_MODE_NEAR);
+    else if (mode >= DENSE_MODE_LOCAL)
+        value = dense_resolve_landmark(memory->landmarks, family, symbol, number, given);
+    else if (mode != DENSE_MODE_ABSOLUTE)
+        value += given;
     return family->recent[++family->latest] = value;
 }
 

@@ -36,6 +36,7 @@ enum dense_topic {
     DENSE_TOPIC_MAP_TABLE,
     DENSE_TOPIC_MAP_RUN,
     DENSE_TOPIC_POPULAR,
+    DENSE_TOPIC_LANDMARK,
     DENSE_TOPIC_BLOCK_KIND,
     DENSE_TOPIC_BLOCK_SIZE,
     DENSE_TOPIC_CELL,
@@ -54,6 +55,7 @@ enum {
     DENSE_REGISTERS = 16,
     DENSE_BYTE_CONTEXTS = 2 * 256,              /* after a literal, then after a match */
     DENSE_LENGTH_CONTEXT = DENSE_SHORT_LENGTHS, /* those before it are for distances */
+    DENSE_NAME_CONTEXT = DENSE_LENGTH_CONTEXT,  /* in a model of bytes, which has no use for that */
     DENSE_MATCH_CONTEXTS,
     DENSE_OPERAND_CONTEXTS = 32,
 };

@@ -22,6 +22,10 @@
 #define SITE_COPY_CODE 20
 #define SITE_PATCH_CODE 24
 #define SITE_MAP 32
+#define SITE_HIDDEN_MAP 48
+
+/* In the stub, a copied site adds this to its form. */
+#define TAG_COPIED 64
 
 #define MODEL_KEYS 4
 #define MODEL_MEMORY 8
@@ -36,9 +40,15 @@
 #define BLOCK_MARKS_PASSED 56
 
 #define MEMORY_HIGH_HALVES 4
+#define MEMORY_LANDMARKS 68
 
 #define FAMILY_POPULAR_COUNT 0x400
 #define FAMILY_POPULAR 0x404
-#define FAMILY_LATEST 0x408
+#define FAMILY_LANDMARK 0x408
+#define FAMILY_LOCAL 0x40c
+#define FAMILY_LATEST 0x410
+
+#define LANDMARKS_COUNT 64
+#define LANDMARKS_VALUES 68
 
 #endif

@@ -14,7 +14,6 @@ enum dense_operand {
     DENSE_ARM_MOVT,
     DENSE_THUMB_BRANCH8,
     DENSE_THUMB_BRANCH11,
-    DENSE_THUMB_CBZ,
     DENSE_THUMB_LOAD,
     DENSE_THUMB_BRANCH20,
     DENSE_THUMB_BRANCH24,
@@ -72,8 +71,6 @@ DENSE_INLINE uint32_t dense_operand_value(enum dense_operand operand, uint32_t w
         return position + 4 + dense_sign_extend(word >> 16, 8) * 2;
     case DENSE_THUMB_BRANCH11:
         return position + 4 + dense_sign_extend(word >> 16, 11) * 2;
-    case DENSE_THUMB_CBZ:
-        return position + 4 + ((word >> 19 & 0x40) | (word >> 18 & 0x3e));
     case DENSE_THUMB_LOAD:
         return (position & ~3U) + 4 + (word >> 14 & 0x3fc);
     case DENSE_THUMB_BRANCH20:
@@ -117,8 +114,6 @@ DENSE_INLINE uint32_t dense_operand_bits(enum dense_operand operand, uint32_t va
         return (offset & 0x1fe) << 15;
     case DENSE_THUMB_BRANCH11:
         return (offset & 0xffe) << 15;
-    case DENSE_THUMB_CBZ:
-        return (offset & 0x40) << 19 | (offset & 0x3e) << 18;
     case DENSE_THUMB_LOAD:
         return ((offset + (position & 2)) & 0x3fc) << 14;
     case DENSE_THUMB_BRANCH20:
@@ -144,10 +139,9 @@ DENSE_INLINE uint32_t dense_operand_mask(enum dense_operand operand)
         [DENSE_ARM_CALL] = 0x00ffffff,       [DENSE_ARM_LOAD] = 0x00000fff,
         [DENSE_ARM_MOVW] = 0x000f0fff,       [DENSE_ARM_MOVT] = 0x000f0fff,
         [DENSE_THUMB_BRANCH8] = 0x00ff0000,  [DENSE_THUMB_BRANCH11] = 0x07ff0000,
-        [DENSE_THUMB_CBZ] = 0x02f80000,      [DENSE_THUMB_LOAD] = 0x00ff0000,
-        [DENSE_THUMB_BRANCH20] = 0x043f2fff, [DENSE_THUMB_BRANCH24] = 0x07ff2fff,
-        [DENSE_THUMB_CALL] = 0x07ff2fff,     [DENSE_THUMB_MOVW] = 0x040f70ff,
-        [DENSE_THUMB_MOVT] = 0x040f70ff,
+        [DENSE_THUMB_LOAD] = 0x00ff0000,     [DENSE_THUMB_BRANCH20] = 0x043f2fff,
+        [DENSE_THUMB_BRANCH24] = 0x07ff2fff, [DENSE_THUMB_CALL] = 0x07ff2fff,
+        [DENSE_THUMB_MOVW] = 0x040f70ff,     [DENSE_THUMB_MOVT] = 0x040f70ff,
     };
 
     return masks[operand];

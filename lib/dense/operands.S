@@ -21,8 +21,8 @@ passed  .req lr     @ marks
 #define FRAME_STOP 20
 #define FRAME_SIZE 24
 
-#define NOT_ENDING (0x100 - DENSE_ENDING_FORMS) /* bits of a tag */
-#define MODE_NEAR 7
+#define NOT_ENDING (TAG_COPIED - DENSE_ENDING_FORMS) /* bits of a tag */
+#define MODE_NEAR 10
 #define MODES 16
 
 @ cell = the address of the mark whose number is in the low bits of `cell`. Clobbers `scratch`.
@@ -37,18 +37,25 @@ passed  .req lr     @ marks
     sub     \position, end, \position
 .endm
 
-.macro read_signed_number
+@ Goes straight to \skip, if there is one, where no raw bits follow.
+.macro read_signed_number skip
     lsl     value, symbol, #32 - DENSE_SCALE_SHIFT
     asr     value, value, #32 - DENSE_SCALE_SHIFT + DENSE_TOP_SHIFT
-    and     scratch, symbol, #(1 << DENSE_TOP_SHIFT) - 1
+    ands    scratch, symbol, #(1 << DENSE_TOP_SHIFT) - 1
+    .ifnb \skip
+    beq     \skip
+    .endif
     read_bits value, scratch
 .endm
 
-@ The value is `scratch` plus the scaled number, and becomes the latest of its family.
-.macro add_remember_and_patch
+@ value = `scratch` plus the scaled number.
+.macro add_offset
     lsr     cell, symbol, #DENSE_SCALE_SHIFT
     and     cell, cell, #3
     add     value, scratch, value, lsl cell
+.endm
+
+.macro remember_and_patch
     ldr     scratch, [form, #SITE_FAMILY]
     ldrb    cell, [scratch, #FAMILY_LATEST]
     add     cell, cell, #1
@@ -98,7 +105,6 @@ dense_operand_code:
     operand .Larm_movt, .Lcopy, .Larm_move
     operand , .Lcopy, .Lthumb_branch8
     operand , .Lcopy, .Lthumb_branch11
-    operand , .Lcopy, .Lthumb_cbz
     operand , .Lcopy, .Lthumb_load
     operand , .Lcopy, .Lthumb_branch20
     operand , .Lcopy, .Lthumb_branch24
@@ -175,14 +181,11 @@ function dense_read_operands
     add     form, origin, #SITE_FORMS
     and     cell, tag, #0xff
     add     form, form, cell, lsl #FORM_SHIFT
-    ldr     cell, [form, #SITE_ENTRY_CODE]
-    cmp     cell, #0
-    movne   pc, cell
-.Lread:
-    lsr     symbol, symbol, #DENSE_MODE_SHIFT
-    cmp     tag, #0x100
-    adc     cell, form, symbol, lsl #1
+    add     cell, form, symbol, lsr #DENSE_MODE_SHIFT
     ldrb    cell, [cell, #SITE_MAP]
+    cmp     cell, #0
+    ldreq   pc, [form, #SITE_ENTRY_CODE]
+.Lread:
     read_symbol
     lsr     scratch, symbol, #DENSE_MODE_SHIFT
     add     pc, pc, scratch, lsl #2
@@ -194,9 +197,17 @@ function dense_read_operands
     b       .Labsolute
     b       .Lhere
     b       .Lorigin
+    b       .Llocal
+    b       .Llandmark
+    b       .Llandmark
     .rept   MODES - MODE_NEAR
     b       .Lnear
     .endr
+
+.Lread_high_half:
+    add     cell, form, symbol, lsr #DENSE_MODE_SHIFT
+    ldrb    cell, [cell, #SITE_HIDDEN_MAP]
+    b       .Lread
 
 .Lmark:
     add     cell, passed, symbol
@@ -232,11 +243,60 @@ function dense_read_operands
     sub     cell, passed, #1
     locate_mark
     ldr     scratch, [cell]
-1:  add_remember_and_patch
+1:  add_offset
+.Lremember:
+    remember_and_patch
+.Llocal:
+    read_signed_number
+    push    {r0-r2}
+    ldr     scratch, [sp, #12 + FRAME_MEMORY]
+    ldr     r0, [sp, #12 + FRAME_PART_START]
+    ldr     scratch, [scratch, #MEMORY_LANDMARKS]
+    ldr     r1, [form, #SITE_FAMILY]
+    sub     r0, end, r0
+    ldr     r2, [scratch, #LANDMARKS_COUNT]
+    ldr     cell, [r1, #FAMILY_LOCAL]
+    ldr     scratch, [scratch, #LANDMARKS_VALUES]
+1:  cmp     cell, r2
+    ldrlo   r1, [scratch, cell, lsl #2]
+    cmplo   r1, r0
+    addlo   cell, cell, #1
+    blo     1b
+    ldr     r1, [form, #SITE_FAMILY]
+    str     cell, [r1, #FAMILY_LOCAL]
+    add     cell, cell, value
+    str     cell, [r1, #FAMILY_LANDMARK]
+    cmp     cell, r2
+    ldrlo   value, [scratch, cell, lsl #2]
+    movhs   value, #0
+    pop     {r0-r2}
+    b       .Lremember
+.Llandmark:
+    read_signed_number 1f
+1:  ldr     scratch, [form, #SITE_FAMILY]
+    ldr     cell, [scratch, #FAMILY_LANDMARK]
+    add     value, value, cell
+    str     value, [scratch, #FAMILY_LANDMARK]
+    ldr     scratch, [sp, #FRAME_MEMORY]
+    ldr     scratch, [scratch, #MEMORY_LANDMARKS]
+    ldr     cell, [scratch, #LANDMARKS_COUNT]
+    cmp     value, cell
+    ldr     cell, [scratch, #LANDMARKS_VALUES]
+    ldrlo   value, [cell, value, lsl #2]
+    movhs   value, #0
+    and     cell, symbol, #(DENSE_ANCHORS - 1) << DENSE_SCALE_SHIFT
+    add     scratch, scratch, cell, lsr #DENSE_SCALE_SHIFT - 3
+    ldmia   scratch, {scratch, cell}
+    add     value, value, scratch
+    position_of_end scratch
+    and     scratch, scratch, cell
+    sub     value, value, scratch
+    remember_and_patch
 .Lhere:
     read_signed_number
     position_of_end scratch
-    add_remember_and_patch
+    add_offset
+    remember_and_patch
 .Lnear:
     read_signed_number
     ldr     scratch, [form, #SITE_FAMILY]
@@ -245,7 +305,8 @@ function dense_read_operands
     add     cell, cell, #MODE_NEAR
     and     cell, cell, #DENSE_RECENTS - 1
     ldr     scratch, [scratch, cell, lsl #2]
-    add_remember_and_patch
+    add_offset
+    remember_and_patch
 
 @ Each piece below writes an operand from `value`, and may clobber `form`.
 
@@ -274,7 +335,7 @@ function dense_read_operands
     high_half_slot ldr, 4, 12
     ldr     value, [scratch, #MEMORY_HIGH_HALVES]
     cmp     value, #0
-    beq     .Lread
+    beq     .Lread_high_half
     mov     cell, #0
     b       1f
 .Larm_movw:
@@ -317,14 +378,6 @@ function dense_read_operands
     and     cell, cell, #0xf800
     lsl     value, value, #20
     orr     cell, cell, value, lsr #21
-    strh    cell, [end, #-2]
-    b       .Lnext
-
-.Lthumb_cbz:
-    begin_relative ldrh, 2
-    sub     value, value, #2
-    insert  cell, 0x200, lsl #3
-    insert  cell, 0xf8, lsl #2
     strh    cell, [end, #-2]
     b       .Lnext
 
@@ -383,7 +436,7 @@ function dense_read_operands
     high_half_slot ldrh, 2, 8
     ldr     value, [scratch, #MEMORY_HIGH_HALVES]
     cmp     value, #0
-    beq     .Lread
+    beq     .Lread_high_half
     mov     cell, #0
     b       1f
 .Lthumb_movw:

@@ -60,8 +60,16 @@ DENSE_INLINE uint32_t dense_read_symbol(struct dense_reader *reader, const void 
     return ((const dense_half *)origin)[dense_read_index(reader, origin, table)];
 }
 
-/* These two are in assembly in the stub. */
+/* These are in assembly in the stub. */
 uint32_t dense_read_raw(struct dense_reader *reader, uint32_t top, uint32_t count);
 uint32_t dense_read_number(struct dense_reader *reader, const void *origin, uint32_t table);
+
+/* Each element from `next` up to `end` is the one before it plus a number, shifted by `scale`. */
+struct dense_sums {
+    uint32_t table, scale;
+    uint32_t *next, *end;
+};
+void dense_read_sums(struct dense_reader *reader, const void *origin,
+                     const struct dense_sums *sums);
 
 #endif

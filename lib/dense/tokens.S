@@ -27,6 +27,8 @@ source  .req cell
 #define FRAME_STOP 24
 #define FRAME_SIZE 28
 
+#define BAD_MATCH 1
+
 #define BYTE 0
 #define THUMB 1
 #define WORD 2
@@ -145,7 +147,13 @@ source  .req cell
     read_head
 .endm
 
-@ Notes a copied unit whose form is in `symbol`. The distance has been moved above a byte.
+@ Turns `distance` into what the tags of a match's sites share.
+.macro make_tag
+    lsl     distance, distance, #8
+    orr     distance, distance, #TAG_COPIED
+.endm
+
+@ Notes a copied unit whose form is in `symbol`.
 .macro note_copied_site
     cmp     symbol, #DENSE_SITE_FORMS
     orrlo   form, symbol, distance
@@ -163,7 +171,7 @@ source  .req cell
     ldr     lr, [sp, #FRAME_KEYS]
     .if \unit == WORD
     sub     source, out, distance, lsl #2
-    lsl     distance, distance, #8
+    make_tag
 1:  ldr     trace, [source], #4
     ldrb    symbol, [lr, trace, lsr #16]
     str     trace, [out], #4
@@ -173,7 +181,7 @@ source  .req cell
     mov     word, trace
     .else
     lsl     cell, distance, #1
-    lsl     distance, distance, #8
+    make_tag
 1:  ldrh    trace, [out, -cell]
     strh    trace, [out], #2
     cmp     trace, #DENSE_FIRST_WIDE_KEY << 4
@@ -254,6 +262,23 @@ function dense_read_number
     mov     r0, word
     pop     {r4-r8, pc}
 
+function dense_read_sums
+    push    {r0, r4-r11, lr}
+    mov     origin, r1
+    ldmia   r2, {r9-r12}
+    ldmia   r0, {bits, count, in, state}
+    ldr     r6, [r11, #-4]
+    b       2f
+1:  mov     cell, r9
+    bl      .Lread_number
+    add     r6, r6, word, lsl r10
+    str     r6, [r11], #4
+2:  cmp     r11, r12
+    blo     1b
+    pop     {cell}
+    stmia   cell, {bits, count, in, state}
+    pop     {r4-r11, pc}
+
 .Lread_number:
     read_number word
     mov     pc, lr
@@ -270,16 +295,18 @@ function dense_read_number
     mov     cell, facts
     movlo   pc, trace
 .Lfail:
-    mov     r0, #0
+    mov     r0, #BAD_MATCH
     b       .Lreturn
 
 .Lstop:
+    mov     symbol, #0
+.Lreturn_symbol:
     ldr     form, [sp, #FRAME_BLOCK]
     ldr     distance, [sp, #FRAME_DISTANCE]
     stmia   form, {bits, count, in, state}
     add     form, form, #BLOCK_DISTANCE
     stmia   form, {distance, cell, trace, site, out}
-    mov     r0, #1
+    mov     r0, symbol
 .Lreturn:
     add     sp, sp, #FRAME_SIZE
     pop     {r4-r11, pc}
@@ -319,7 +346,7 @@ function dense_read_tokens
     and     length, symbol, #DENSE_MAX_BYTE_MATCH - 1
     add     length, length, #1
     cmp     symbol, #DENSE_BYTE_REPEAT
-    bhs     .Lbyte_repeat
+    bhs     .Lbyte_rare
     ldr     cell, [sp, #FRAME_MODEL]
     cmp     length, #DENSE_SHORT_LENGTHS
     addlo   cell, cell, length
@@ -355,6 +382,10 @@ function dense_read_tokens
     add     symbol, symbol, #256
     ldrb    cell, [origin, symbol]
     b       .Lbyte_head
+.Lbyte_rare:
+    cmp     symbol, #DENSE_BYTE_NAME
+    blo     .Lbyte_repeat
+    b       .Lreturn_symbol
 2:  ldrb    symbol, [source], #1
     strb    symbol, [out], #1
     cmp     out, length
