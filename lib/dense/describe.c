@@ -106,7 +106,7 @@ static uint32_t read_group(const struct builder *builder, uint32_t code, enum de
         else
             ((dense_half *)values)[i] = (uint16_t)(sums[i] + i);
     }
-    uint32_t index = values ? (uint32_t)(values - builder->origin) >> (width - 1) : 0;
+    uint32_t index = (uint32_t)((uintptr_t)values - (uintptr_t)builder->origin) >> (width - 1);
     decoder->damaged |= index + (1U << bits) > DENSE_INDEX_LIMIT;
     return index << 8 | bits;
 }
@@ -293,7 +293,6 @@ static void read_model(struct builder *builder, struct dense_model *model)
         read_map(builder, DENSE_FOR_HEADS, builder->origin, DENSE_BYTE_CONTEXTS);
     else
         read_units(builder, model);
-    decoder->damaged |= first[DENSE_FOR_HEADS + 1] == first[DENSE_FOR_HEADS];
 }
 
 static void read_names(struct dense_decoder *decoder, struct dense_names *names)

@@ -194,7 +194,7 @@ function dense_read_operands
     b       .Lmark
     b       .Lrecent
     b       .Lpopular
-    b       .Labsolute
+    b       .Lorigin
     b       .Lhere
     b       .Lorigin
     b       .Llocal
@@ -234,16 +234,14 @@ function dense_read_operands
     ldrlo   value, [scratch, value, lsl #2]
     movhs   value, #0
     ldr     pc, [form, #SITE_PATCH_CODE]
-.Labsolute:
-    read_signed_number
-    mov     scratch, #0
-    b       1f
-.Lorigin:
+.Lorigin:                               @ mode 6, or absolute, which is mode 4
     read_signed_number
     sub     cell, passed, #1
     locate_mark
-    ldr     scratch, [cell]
-1:  add_offset
+    tst     symbol, #2 << DENSE_MODE_SHIFT
+    moveq   scratch, #0
+    ldrne   scratch, [cell]
+    add_offset
 .Lremember:
     remember_and_patch
 .Llocal:
@@ -291,7 +289,7 @@ function dense_read_operands
     position_of_end scratch
     and     scratch, scratch, cell
     sub     value, value, scratch
-    remember_and_patch
+    b       .Lremember
 .Lhere:
     read_signed_number
     position_of_end scratch

@@ -75,11 +75,9 @@ source  .req cell
 .Lread\@:
     .subsection 1
 .Lescape\@:
-    refill
     lsr     trace, facts, #\width
-    and     trace, trace, #15
-    add     trace, trace, #1
-    read_few_bits symbol, trace
+    bl      .Lread_escaped
+    ldr     stop, [sp, #FRAME_STOP]
     b       .Lread\@
     .previous
 .endm
@@ -281,6 +279,14 @@ function dense_read_sums
 
 .Lread_number:
     read_number word
+    mov     pc, lr
+
+@ The low four bits of `trace` are the field's width, less one.
+.Lread_escaped:
+    refill
+    and     trace, trace, #15
+    add     trace, trace, #1
+    read_few_bits symbol, trace
     mov     pc, lr
 
 @ Gives `length`, and the table of the match's distance in `cell`.

@@ -1,0 +1,80 @@
+"""What is particular to dense. test_decoders.py has the tests for every codec."""
+import hashlib
+import lzma
+import random
+import struct
+import subprocess
+
+import pytest
+
+from decoders import dense_reference, samples, toy_kernel, trials
+from decoders.trials import CORE_CLASSES, Trial
+from qemu.boards import KIB, MIB
+from qemu.build import built
+
+
+@pytest.fixture(scope="module")
+def frozen():
+    stream, size, digest = dense_reference.frozen()
+    image, features = dense_reference.decode(stream)
+    assert (len(image), hashlib.sha256(image).hexdigest()) == (size, digest)
+    assert features >= dense_reference.FEATURES
+    return Trial("frozen", stream, image)
+
+
+def pack(image):
+    """With the packer, which is quicker than the sanitized tool, and proves what it writes."""
+    return subprocess.run([built("piggy"), "pack", "-", "-o", "-", "--codec", "dense", "--format",
+                           "stream"], input=image, stdout=subprocess.PIPE, check=True).stdout
+
+
+@pytest.mark.parametrize("core", CORE_CLASSES)
+def test_released_stream_still_decodes(frozen, core):
+    trials.check_on_core("dense", core, [frozen], trials.check_on_host("dense", [frozen]))
+
+
+@pytest.mark.parametrize("core", ["sa1110", "cortex-a9"])
+def test_every_feature_survives_damage(frozen, core):
+    damaged = list(samples.damaged(frozen, 300))
+    outcomes = trials.on_host("dense", damaged)
+    outcomes += [outcome for pair in trials.on_core("dense", core, damaged) for outcome in pair]
+    assert sum(outcome.is_accepted for outcome in outcomes) < len(outcomes) / 2
+
+
+def test_encoder_follows_the_specification():
+    for image in (samples.real_kernel()[-64 * KIB:], samples.thumb_code(1, 30001)):
+        assert dense_reference.decode(trials.encode("dense", image))[0] == image
+
+
+def test_encoder_finds_code_functions_and_names():
+    image = toy_kernel.image(1)
+    output, features = dense_reference.decode(trials.encode("dense", image))
+    assert output == image
+    assert features >= {("name", 0), ("relative", 0), ("relative", 1), ("mode", 7),
+                        *(("operand", kind) for kind in dense_reference.OPERANDS)}
+
+
+@pytest.mark.parametrize("kind", [2, 127])
+def test_unknown_kind_of_part_is_refused(kind):
+    def stored(kind):
+        return Trial(f"kind {kind}", struct.pack("<2H2sH", kind << 9, 1, b"ab", 0), b"ab")
+
+    known, unknown = trials.on_host("dense", [stored(0), stored(kind)])
+    assert known.is_accepted and known.is_image and not unknown.is_accepted
+
+
+def test_compressed_data_inside_a_kernel_hardly_grows():
+    kernel = samples.real_kernel()
+    archive = lzma.compress(random.Random(1).randbytes(MIB), preset=0)
+    assert len(pack(kernel + archive)) < len(pack(kernel)) + 1.001 * len(archive)
+
+
+@pytest.mark.parametrize("size", [1, 1000, 100001])
+def test_noise_grows_by_seven_bytes_at_most(size):
+    assert len(pack(random.Random(size).randbytes(size))) <= size + 7
+
+
+def test_image_of_two_parts_round_trips():
+    toy = toy_kernel.image(2)
+    image = toy + bytes(32 * MIB - len(toy) - 1000) + toy
+    assert len(pack(image)) < 2 * len(toy)
