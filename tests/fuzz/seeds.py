@@ -9,6 +9,7 @@ from qemu.build import built
 from qemu.handoff import atag_list, device_tree
 from tests import inputs
 from tests.conftest import CODECS
+from tests.decoders import dense_reference
 
 IMAGE = inputs.linux_image(0x1004)
 DTB = inputs.tree()
@@ -49,8 +50,10 @@ def params():
 
 def codecs():
     texts = [IMAGE, inputs.linux_image(0x1004, thumb=True), bytes(3000), b"ab " * 999 + IMAGE[16:]]
-    return [struct.pack("<BH", index, len(text)) + pack(text, "--codec", name, "--format", "stream")
-            for index, name in enumerate(CODECS) for text in texts]
+    frozen, frozen_size, _ = dense_reference.frozen()
+    return [struct.pack("<BH", CODECS.index("dense"), frozen_size) + frozen] + [
+        struct.pack("<BH", index, len(text)) + pack(text, "--codec", name, "--format", "stream")
+        for index, name in enumerate(CODECS) for text in texts]
 
 
 def seeds():
