@@ -35,6 +35,7 @@ def test_released_stream_still_decodes(frozen, core):
 
 @pytest.mark.parametrize("core", ["sa1110", "cortex-a9"])
 def test_every_feature_survives_damage(frozen, core):
+    """Each run is checked to end within its buffers."""
     damaged = list(samples.damaged(frozen, 300))
     outcomes = trials.on_host("dense", damaged)
     outcomes += [outcome for pair in trials.on_core("dense", core, damaged) for outcome in pair]
@@ -67,6 +68,11 @@ def test_compressed_data_inside_a_kernel_hardly_grows():
     kernel = samples.real_kernel()
     archive = lzma.compress(random.Random(1).randbytes(MIB), preset=0)
     assert len(pack(kernel + archive)) < len(pack(kernel)) + 1.001 * len(archive)
+
+
+def test_repeated_noise_is_matched():
+    noise = random.Random(1).randbytes(100001)
+    assert len(pack(2 * noise)) < 1.05 * len(noise)
 
 
 @pytest.mark.parametrize("size", [1, 1000, 100001])

@@ -11,6 +11,7 @@ enum { PASSES = 5 };
 static void prepare(struct part *part)
 {
     dense_split(part);
+    dense_store_noise(part);
     dense_find_names(part);
 #pragma omp parallel for schedule(dynamic)
     for (uint32_t set = 0; set < UNIT_SETS; set++) {

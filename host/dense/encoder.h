@@ -167,6 +167,9 @@ static inline enum region unit_set_of(enum region region)
 /* regions.c */
 void dense_split(struct part *part);
 
+/* noise.c */
+void dense_store_noise(struct part *part);
+
 /* units.c */
 void dense_list_units(struct part *part, enum region region);
 void dense_assign_forms(const struct model *model);

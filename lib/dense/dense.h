@@ -4,7 +4,7 @@
 
 #include "lib/codec.h"
 
-enum { DENSE_WORKSPACE_SIZE = 768 << 10 };
+enum { DENSE_WORKSPACE_SIZE = 896 << 10 };
 
 decode_function dense_decode;
 
