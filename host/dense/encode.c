@@ -6,7 +6,7 @@
 #include "host/progress.h"
 #include "lib/dense/dense.h"
 
-enum { PASSES = 5 };
+enum { PASSES = 8, MAX_THRIFT = 7 };
 
 static void prepare(struct part *part)
 {
@@ -105,11 +105,9 @@ static void encode_part(struct span image, struct bytes *stream, struct dense_us
         progress_advance(step);
         improve(part, pass);
     }
-    while (!dense_write(part, stream, usage)) {
-        part->thrift++;
+    while (!dense_write(part, stream, usage) && ++part->thrift <= MAX_THRIFT)
         improve(part, PASSES);
-    }
-    if (stream->size - start > image.size) {
+    if (stream->size == start || stream->size - start > image.size) {
         stream->size = start;
         dense_write_stored(image, stream);
     }

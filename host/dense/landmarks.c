@@ -47,11 +47,17 @@ static struct places places_new(const struct part *part)
     return (struct places){.has = allocate(part->size, 1), .limit = part->size};
 }
 
+/* A few stray places would cost all the others the bits that their alignment saves. */
 static void list_places(struct places *places)
 {
-    for (uint32_t at = 0; at < places->limit && COUNT(uint32_t, places->list) < MAX_LANDMARKS;
-         at++) {
-        if (places->has[at])
+    uint32_t count[4] = {0};
+
+    for (uint32_t at = 0; at < places->limit; at++)
+        count[at % 4] += places->has[at];
+    uint32_t few = count[0] / 64;
+    uint32_t step = count[1] + count[3] > few ? 1 : count[2] > few ? 2 : 4;
+    for (uint32_t at = 0; at < places->limit; at += step) {
+        if (places->has[at] && COUNT(uint32_t, places->list) < MAX_LANDMARKS)
             APPEND(uint32_t, &places->list, at);
     }
 }

@@ -279,25 +279,7 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static uint32_t roughly(uint32_t count)
-{
-    uint32_t dropped = bit_length(count >> 3);
-
-    return count >> dropped << dropped;
-}
-
 /* Values of about equal count go in ascending order, which is cheap to describe. */
-static int by_popularity(const void *left, const void *right)
-{
-    const struct tally *a = left;
-    const struct tally *b = right;
-    uint32_t rough_a = roughly(a->count);
-    uint32_t rough_b = roughly(b->count);
-    int order = ascending(&rough_b, &rough_a);
-
-    return order ? order : ascending(&a->value, &b->value);
-}
-
 void dense_choose_popular(const struct part *part, struct model *model)
 {
     for (enum dense_family kind = 0; kind < DENSE_FAMILIES; kind++) {
@@ -313,10 +295,10 @@ void dense_choose_popular(const struct part *part, struct model *model)
             if (end < count && wanted[end] == wanted[first])
                 continue;
             if (end - first >= MIN_POPULAR_COUNT)
-                tallies[kept++] = (struct tally){wanted[first], end - first};
+                tallies[kept++] = (struct tally){wanted[first], roughly(end - first, 3)};
             first = end;
         }
-        qsort(tallies, kept, sizeof *tallies, by_popularity);
+        qsort(tallies, kept, sizeof *tallies, by_falling_count);
         model->popular[kind].size = 0;
         for (uint32_t rank = 0; rank < kept && rank < (uint32_t)MAX_POPULAR >> part->thrift; rank++)
             APPEND(uint32_t, &model->popular[kind], tallies[rank].value);

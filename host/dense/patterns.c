@@ -3,9 +3,11 @@
 /* clang-format off */
 static const struct pattern arm[] = {
     {0xf0000000, 0xf0000000, 0xfff00000, 0x000ff000, 0, 0, 0, false},
-    {0xff000000, 0xea000000, 0xff000000, 0, 0, 0, DENSE_ARM_BRANCH, true},
-    {0x0f000000, 0x0a000000, 0xff000000, 0, 28, 4, DENSE_ARM_BRANCH, false},
-    {0x0f000000, 0x0b000000, 0xff000000, 0, 0, 0, DENSE_ARM_CALL, false},
+    /* B and BL leave part of their opcode as a trace, which few registers are mistaken for. */
+    {0xff000000, 0xea000000, 0xff000000, 0, 28, 4, DENSE_ARM_BRANCH, true},
+    {0x0f000000, 0x0a000000, 0xff000000, 0, 24, 4, DENSE_ARM_BRANCH, false},
+    {0x0f000000, 0x0b000000, 0xff000000, 0, 24, 4, DENSE_ARM_CALL, false},
+    /* LDR from a pool, MOVW, MOVT */
     {0x0fff0000, 0x059f0000, 0xffff0000, 0x0000f000, 12, 4, DENSE_ARM_LOAD, false},
     {0x0ff00000, 0x03000000, 0xfff00000, 0x0000f000, 12, 4, DENSE_ARM_MOVW, false},
     {0x0ff00000, 0x03400000, 0xfff00000, 0x0000f000, 12, 4, DENSE_ARM_MOVT, false},
@@ -18,13 +20,11 @@ static const struct pattern arm[] = {
     /* MOV and MVN, then the comparisons */
     {0x0faf0000, 0x01a00000, 0xffff0000, 0x0000ffff, 12, 4, 0, false},
     {0x0faf0000, 0x03a00000, 0xffff0000, 0x0000f000, 12, 4, 0, false},
-    {0x0d900000, 0x01100000, 0xfff00000, 0x000ff000, 16, 4, 0, false},
-    /* LDR and STR, on the stack and elsewhere */
-    {0xffef0000, 0xe58d0000, 0xffff0000, 0x0000f000, 12, 4, 0, false},
+    {0x0d900000, 0x01100000, 0xfff00000, 0x000f0000, 24, 4, 0, false},
+    /* Whatever is based on SP; LDR, STR, and the rest */
+    {0xf00f0000, 0xe00d0000, 0xffff0000, 0x0000f000, 12, 4, 0, false},
     {0x0c100000, 0x04100000, 0xfff00000, 0x000ff000, 12, 4, 0, false},
     {0x0c100000, 0x04000000, 0xfff00000, 0x000ff000, 16, 4, 0, false},
-    {0x0dc00000, 0x00800000, 0xfff00000, 0x000ff000, 12, 4, 0, false},
-    {0x0dc00000, 0x00400000, 0xfff00000, 0x000ff000, 12, 4, 0, false},
     {0x00000000, 0x00000000, 0xfff00000, 0x000ff000, 12, 4, 0, false},
 };
 

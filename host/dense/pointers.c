@@ -18,7 +18,7 @@ static void survey_code(const struct part *part, const struct units *units, stru
 
         pages[word >> PAGE_SHIFT].words++;
         if (dense_pattern(REGION_ARM, word)->operand == DENSE_ARM_LOAD && target < part->size)
-            pages[dense_load(DENSE_UNIT_WORD, part->data + target) >> PAGE_SHIFT].pointer_like += 2;
+            pages[dense_load(DENSE_UNIT_WORD, part->data + target) >> PAGE_SHIFT].pointer_like++;
     }
 }
 
@@ -53,6 +53,6 @@ void dense_find_pointer_pages(const struct part *part, const struct model *model
         survey_data(model->units, pages);
     for (uint32_t i = 0; i < PAGES; i++)
         is_pointer[i] =
-            pages[i].words >= MIN_EVIDENCE && pages[i].pointer_like > pages[i].words / 2;
+            pages[i].words >= MIN_EVIDENCE && pages[i].pointer_like > pages[i].words / 4;
     free(pages);
 }

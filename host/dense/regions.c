@@ -9,6 +9,7 @@
 #include "host/dense/encoder.h"
 
 enum { WINDOW = 64, SAMPLE = 16 * WINDOW, MIN_ZERO_WINDOWS = 8, ROUNDS = 3, SWITCH_BITS = 200 };
+enum { NEAR = 4096, NEAR_BITS = 13 };
 
 /* The price of a byte in each region, by its place in a word. */
 typedef uint16_t byte_prices[4][256][REGIONS];
@@ -84,6 +85,29 @@ static void learn_prices(const struct part *part, const uint8_t *labels, uint32_
     free(counts);
 }
 
+/* A word close to one of the two before it is cheap among words, whatever its bytes. */
+static uint16_t price_as_words(const uint8_t *window, byte_prices prices)
+{
+    uint32_t total = 0;
+
+    for (const uint8_t *at = window; at < window + WINDOW; at += 4) {
+        uint32_t word = dense_load(DENSE_UNIT_WORD, at);
+        uint32_t price = 0;
+
+        for (uint32_t i = 0; i < 4; i++)
+            price += prices[i][at[i]][REGION_WORDS];
+        for (const uint8_t *before = at; before > window && at - before < 8;) {
+            uint32_t step = word - dense_load(DENSE_UNIT_WORD, before -= 4);
+
+            if (step && magnitude(step) < NEAR)
+                price = smaller(price, NEAR_BITS * BIT);
+        }
+        total += price;
+    }
+    /* Fields have less context than bytes do. */
+    return (uint16_t)smaller(total + total / 10, UINT16_MAX);
+}
+
 /* The cheapest labelling, by Viterbi's algorithm. */
 static void relabel(const struct part *part, uint8_t *labels, uint32_t windows, byte_prices prices)
 {
@@ -99,6 +123,8 @@ static void relabel(const struct part *part, uint8_t *labels, uint32_t windows, 
             for (enum region region = 0; region < REGIONS; region++)
                 price[region] += prices[j % 4][part->data[i * WINDOW + j]][region];
         }
+        if (labels[i] != REGION_ZEROS)
+            price[REGION_WORDS] = price_as_words(part->data + i * WINDOW, prices);
         uint32_t least = excess[best];
         for (enum region region = 0; region < REGION_MODELS; region++) {
             bool stays = excess[region] - least < switch_price;

@@ -53,6 +53,14 @@ static inline uint32_t smaller(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
+/* Keeps the top `precision` bits. */
+static inline uint32_t roughly(uint32_t number, uint32_t precision)
+{
+    uint32_t dropped = bit_length(number >> precision);
+
+    return number >> dropped << dropped;
+}
+
 static inline uint32_t hash_of_word(uint32_t word, uint32_t bits)
 {
     return word * 0x9e3779b1 >> (32 - bits);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LISTED_VALUES = 4096, PRICE_SEARCH_STEPS = 10 };
+enum { MAX_LISTED_VALUES = 4096, PRICE_SEARCH_STEPS = 10, RARE = 64 };
 
 /* Values by falling count, and the sum of the counts before each. */
 struct ranking {
@@ -16,6 +16,21 @@ struct ranking {
 static int by_value(const void *left, const void *right)
 {
     return (int)((const struct tally *)left)->value - (int)((const struct tally *)right)->value;
+}
+
+static struct tally ranked(const struct tally *tally)
+{
+    return (struct tally){tally->value,
+                          tally->count < RARE ? roughly(tally->count, 1) : tally->count};
+}
+
+/* Rare values of about equal count go in ascending order, which is cheap to describe. */
+static int by_rank(const void *left, const void *right)
+{
+    struct tally a = ranked(left);
+    struct tally b = ranked(right);
+
+    return by_falling_count(&a, &b);
 }
 
 static double mass_of(const struct ranking *ranking, uint32_t first, uint32_t count)
@@ -196,7 +211,7 @@ void table_build(struct table *table, const struct tally *tallies, uint32_t coun
         count = 1;
     }
     table->values = memcpy(allocate(count, sizeof *tallies), tallies, count * sizeof *tallies);
-    qsort(table->values, count, sizeof *tallies, by_falling_count);
+    qsort(table->values, count, sizeof *tallies, by_rank);
     struct ranking ranking = {table->values, allocate(count + 1, sizeof(double)), count, count};
     for (uint32_t i = 0; i < count; i++)
         ranking.mass_before[i + 1] = ranking.mass_before[i] + table->values[i].count;
