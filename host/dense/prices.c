@@ -14,7 +14,7 @@ struct tuning dense_tuning(bool is_thumb)
     /* A Thumb kernel has more symbols for its size, so it must give up more bytes for speed. */
     if (is_thumb)
         return (struct tuning){DENSE_MAX_BLOCK / 2, 10000, 20, 28, 90};
-    return (struct tuning){DENSE_MAX_BLOCK, 2000, 8, 100, 20};
+    return (struct tuning){DENSE_MAX_BLOCK, 2000, 8, 300, 10};
 }
 
 static bool begins_number(uint32_t stream, uint32_t value)
