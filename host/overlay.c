@@ -50,18 +50,26 @@ static int distance_bits(size_t distance)
     return distance > 1 << OVERLAY_SHORT_BITS ? OVERLAY_LONG_BITS : OVERLAY_SHORT_BITS;
 }
 
-static void pack_word(struct writer *writer, const uint8_t *word, size_t words_before)
+static bool repeats(struct span overlay, size_t index, size_t distance)
 {
+    return distance <= index && index < overlay.size / 4 &&
+           span_le32(overlay, 4 * index) == span_le32(overlay, 4 * (index - distance));
+}
+
+/* Returns the distance that it chose. */
+static size_t pack_word(struct writer *writer, struct span overlay, size_t index)
+{
+    const uint8_t *word = overlay.data + 4 * index;
     size_t best_distance = 1;
     unsigned best_mask = 0xf;
     int best_cost = INT_MAX;
 
-    for (size_t distance = 1; distance <= words_before && distance <= 1 << OVERLAY_LONG_BITS;
-         distance++) {
+    for (size_t distance = 1; distance <= index && distance <= 1 << OVERLAY_LONG_BITS; distance++) {
         unsigned mask = differing_bytes(word, word - 4 * distance);
-        int cost = distance_bits(distance) + 8 * __builtin_popcount(mask);
+        int cost = distance_bits(distance) + 8 * __builtin_popcount(mask) -
+                   repeats(overlay, index + 1, distance); /* breaks ties */
 
-        if (cost < best_cost) {
+        if (mask != 0xf && cost < best_cost) {
             best_cost = cost;
             best_distance = distance;
             best_mask = mask;
@@ -74,12 +82,17 @@ static void pack_word(struct writer *writer, const uint8_t *word, size_t words_b
         if (best_mask >> i & 1)
             put(writer, word[i], 8);
     }
+    return best_distance;
 }
 
 void overlay_pack(struct span overlay, struct bytes *packed)
 {
     struct writer writer = {packed, 0};
 
-    for (size_t i = 0; i < overlay.size / 4; i++)
-        pack_word(&writer, overlay.data + 4 * i, i);
+    for (size_t i = 0, distance = 1; i < overlay.size / 4; i++) {
+        if (repeats(overlay, i, distance))
+            put(&writer, OVERLAY_AGAIN, OVERLAY_HEAD_BITS);
+        else
+            distance = pack_word(&writer, overlay, i);
+    }
 }
