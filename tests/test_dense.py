@@ -9,6 +9,7 @@ import pytest
 
 from decoders import dense_reference, samples, toy_kernel, trials
 from decoders.trials import CORE_CLASSES, Trial
+from qemu import debian
 from qemu.boards import KIB, MIB
 from qemu.build import built
 
@@ -84,3 +85,10 @@ def test_image_of_two_parts_round_trips():
     toy = toy_kernel.image(2)
     image = toy + bytes(32 * MIB - len(toy) - 1000) + toy
     assert len(pack(image)) < 2 * len(toy)
+
+
+@pytest.mark.exhaustive
+def test_models_that_outgrow_the_workspace_are_trimmed_rather_than_stored():
+    """Two kernels and Thumb code in one part need more tables than fit."""
+    image = debian.image("armmp") + debian.image("marvell") + samples.thumb_code(1, 2 * MIB)
+    assert len(pack(image)) < len(image) / 3

@@ -1,5 +1,4 @@
 """Seeded inputs for every codec, and damage for their streams."""
-import lzma
 import random
 import struct
 from dataclasses import replace
@@ -60,8 +59,7 @@ def thumb_code(seed, size):
 
 def real_kernel():
     """The start of Debian's ARMv5 kernel, and slices of its tables and strings."""
-    zimage = debian.kernel("marvell").read_bytes()
-    image = lzma.LZMADecompressor().decompress(zimage[zimage.index(b"\xfd7zXZ\0\0\x01"):])
+    image = debian.image("marvell")
     starts = range(len(image) // 2 & -4096, len(image), 256 * KIB)
     return image[:160 * KIB] + b"".join(image[start:start + 8 * KIB] for start in starts)
 
