@@ -8,8 +8,8 @@
 #include "host/failure.h"
 #include "host/text.h"
 
-static const struct command *const commands[] = {&pack_command, &unpack_command, &inspect_command,
-                                                 &verify_command, &plan_command, NULL};
+static const struct command *const commands[] = {&pack_command,   &unpack_command, &inspect_command,
+                                                 &verify_command, &plan_command,   NULL};
 
 static void print_help(FILE *stream)
 {

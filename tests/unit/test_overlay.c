@@ -39,7 +39,7 @@ static void test_every_stub_gets_its_overlay_back_from_fewer_bytes(void **state)
 
 static void test_words_at_every_distance_and_with_any_bytes_changed(void **state)
 {
-    uint8_t data[8192];
+    uint8_t data[8192] = {0};
     unsigned seed = 1;
 
     (void)state;
