@@ -121,7 +121,8 @@ def test_completion_leaves_file_names_to_bash(usr, words):
 def test_package_depends_on_the_owner_of_each_library(delivered, usr):
     depends = run("dpkg-deb", "--field", delivered / "piggy.deb", "Depends")
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", usr / "bin/piggy"))
-    owners = {run("dpkg", "--search", f"*/{library}").split(":")[0] for library in needed}
+    native = run("dpkg-architecture", "--query", "DEB_HOST_MULTIARCH").strip()
+    owners = {run("dpkg", "--search", f"*/{native}/{library}").split(":")[0] for library in needed}
     assert "liblzma5" in owners
     assert {entry.split()[0] for entry in depends.split(",")} == owners
 
