@@ -37,9 +37,7 @@ static bool find_atags(struct params *params, uint32_t addr)
 
 static bool has_packed_sum(uint32_t addr)
 {
-    struct checksum sum = checksum_of(pointer_to(addr), piggy_data.dtb_size, 0);
-
-    return checksum_equal(&sum, &piggy_data.dtb_sum);
+    return checksum_matches(pointer_to(addr), piggy_data.dtb_size, &piggy_data.dtb_sum);
 }
 
 static bool find_appended_tree(struct boot *boot, struct tree_index *index, bool loader_has_tree)
@@ -48,7 +46,7 @@ static bool find_appended_tree(struct boot *boot, struct tree_index *index, bool
     uint32_t addr = address_of(&stub_header) + stub_header.zimage.end;
     bool is_packed = piggy_data.dtb_size != 0;
 
-    if (addr == boot->params_addr || (piggy_data.flags & FLAG_IGNORE_TRAILING_DTB && !is_packed))
+    if (addr == boot->params_addr || !format_takes_trailing_tree(&piggy_data))
         return false;
     bool is_present = find_tree(params, index, addr) && !tree_is_stamped(params);
 

@@ -29,12 +29,8 @@ static void verify_stub(void)
     if (tag->code_offset == address_of(entry) - start &&
         tag->descriptor_offset == descriptor_offset &&
         piggy_data.payload_offset > descriptor_offset &&
-        piggy_data.payload_offset <= OVERLAY_OFFSET) {
-        struct checksum sum = format_stub_sum(&stub_header);
-
-        if (checksum_equal(&sum, &tag->stub_sum))
-            return;
-    }
+        piggy_data.payload_offset <= OVERLAY_OFFSET && format_stub_sum_matches(&stub_header))
+        return;
     report_failure("stub damaged: wrong checksum of %08x-%08x", start,
                    address_of(piggy_data.writes));
 }

@@ -22,9 +22,7 @@ static struct span file_of(const struct piggy_header *header)
 
 static bool has_sum(struct span data, const struct checksum *expected)
 {
-    struct checksum sum = checksum_of(data.data, (uint32_t)data.size, 0);
-
-    return checksum_equal(&sum, expected);
+    return checksum_matches(data.data, (uint32_t)data.size, expected);
 }
 
 static bool has_descriptor(struct span zimage)
@@ -71,9 +69,7 @@ bool own_check_sums(struct span zimage)
         return failure(ZIMAGE_CLAIM_REFUSAL, descriptor->image_size);
     if (!has_sound_layout(header) || descriptor->image_size == 0)
         return failure("the zImage's descriptor is damaged");
-
-    struct checksum stub_sum = format_stub_sum(header);
-    if (!checksum_equal(&stub_sum, &header->piggy.stub_sum))
+    if (!format_stub_sum_matches(header))
         return failure("the stub is damaged: wrong checksum");
     return has_sum(span_from(zimage, descriptor->payload_offset), &descriptor->payload_sum) ||
            failure("the payload is damaged: wrong checksum");

@@ -61,10 +61,7 @@ static bool load_image(struct dry_run *run, const struct arguments *arguments)
 
 static bool has_appended_tree(const struct dry_run *run)
 {
-    const struct descriptor *descriptor = format_descriptor(run->header);
-
-    return dtb_recognise(run->dtbs) &&
-           (descriptor->dtb_size || !(descriptor->flags & FLAG_IGNORE_TRAILING_DTB));
+    return dtb_recognise(run->dtbs) && format_takes_trailing_tree(format_descriptor(run->header));
 }
 
 static bool survey(struct dry_run *run)

@@ -9,7 +9,7 @@
 
 /* Enough for a list of our own, or for what we add to a file's tree or list. */
 enum { ROOM_FOR_EDITS = 1024 };
-enum { ATAG_MEM = 0x54410002, ATAG_INITRD2 = 0x54420005, ATAG_END_SIZE = 8 };
+enum { ATAG_END_SIZE = 8 };
 
 static struct range parse_range(const char *name, const char *text)
 {

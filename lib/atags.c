@@ -3,11 +3,6 @@
 #include <string.h>
 
 enum {
-    ATAG_CORE = 0x54410001,
-    ATAG_MEM = 0x54410002,
-    ATAG_SERIAL = 0x54410006,
-    ATAG_CMDLINE = 0x54410009,
-    ATAG_INITRD2 = 0x54420005,
     HEADER_WORDS = 2,
     DEFAULT_BANK_SIZE = 16 << 20,
 };

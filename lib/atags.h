@@ -11,6 +11,14 @@ enum {
     ATAGS_GROWTH = 48,
 };
 
+enum {
+    ATAG_CORE = 0x54410001,
+    ATAG_MEM = 0x54410002,
+    ATAG_SERIAL = 0x54410006,
+    ATAG_CMDLINE = 0x54410009,
+    ATAG_INITRD2 = 0x54420005,
+};
+
 /* Whether these two words begin a list. */
 bool atags_are_likely(const void *list);
 

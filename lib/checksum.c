@@ -109,3 +109,10 @@ bool checksum_equal(const struct checksum *a, const struct checksum *b)
 {
     return memcmp(a, b, sizeof *a) == 0;
 }
+
+bool checksum_matches(const void *data, uint32_t size, const struct checksum *expected)
+{
+    struct checksum sum = checksum_of(data, size, 0);
+
+    return checksum_equal(&sum, expected);
+}

@@ -45,5 +45,6 @@ struct checksum checksum_finish(struct checksum_pass *pass);
 
 struct checksum checksum_of(const void *data, uint32_t size, uint32_t features);
 bool checksum_equal(const struct checksum *a, const struct checksum *b);
+bool checksum_matches(const void *data, uint32_t size, const struct checksum *expected);
 
 #endif

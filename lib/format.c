@@ -38,3 +38,10 @@ struct checksum format_stub_sum(const struct piggy_header *header)
                       format_descriptor(header)->payload_offset - code_offset);
     return checksum_finish(&pass);
 }
+
+bool format_stub_sum_matches(const struct piggy_header *header)
+{
+    struct checksum sum = format_stub_sum(header);
+
+    return checksum_equal(&sum, &header->piggy.stub_sum);
+}

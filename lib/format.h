@@ -123,6 +123,12 @@ static inline const char *format_cmdline(const struct descriptor *descriptor)
     return (const char *)&descriptor->writes[descriptor->write_count];
 }
 
+/* A tree that `pack --dtb` appended counts in any case. */
+static inline bool format_takes_trailing_tree(const struct descriptor *descriptor)
+{
+    return descriptor->dtb_size || !(descriptor->flags & FLAG_IGNORE_TRAILING_DTB);
+}
+
 const char *format_dropped_arguments(const struct descriptor *descriptor);
 uint32_t format_console_check(const struct uart *console);
 
@@ -131,6 +137,7 @@ uint32_t format_console_check(const struct uart *console);
  * payload. The caller has checked that code_offset <= payload_offset <= the size in memory.
  */
 struct checksum format_stub_sum(const struct piggy_header *header);
+bool format_stub_sum_matches(const struct piggy_header *header);
 
 #endif
 #endif

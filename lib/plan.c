@@ -165,7 +165,7 @@ static void choose_places(struct attempt *attempt, unsigned effort)
             attempt, params_size, params_size > SECTION_BYTES ? SECTION_BYTES : TREE_ALIGNMENT);
 }
 
-/* Leaves in `space` what is free for as long as the moves last, such as the Image's place. */
+/* It must be free for as long as the moves last, as the Image's place is. */
 static void choose_first_work_area(struct attempt *attempt)
 {
     struct plan *plan = attempt->plan;

@@ -19,19 +19,14 @@ static bool stub_is_whole(const struct piggy_header *stub, uint32_t size)
         format_descriptor(stub)->payload_offset > size ||
         format_descriptor(stub)->payload_offset < tag->code_offset)
         return false;
-    struct checksum sum = format_stub_sum(stub);
-
-    return checksum_equal(&sum, &tag->stub_sum);
+    return format_stub_sum_matches(stub);
 }
 
 static bool part_is_whole(const struct image *image, uint32_t offset, uint32_t size,
                           const struct checksum *expected)
 {
-    if (offset > image->size || size > image->size - offset)
-        return false;
-    struct checksum sum = checksum_of(image->file + offset, size, 0);
-
-    return checksum_equal(&sum, expected);
+    return offset <= image->size && size <= image->size - offset &&
+           checksum_matches(image->file + offset, size, expected);
 }
 
 bool image_open(struct image *image, struct firmware *firmware)
@@ -69,10 +64,9 @@ bool image_open(struct image *image, struct firmware *firmware)
 
 void *image_tree(const struct image *image)
 {
-    const struct descriptor *descriptor = format_descriptor(image->stub);
     uint32_t end = image->stub->zimage.end;
 
-    if ((descriptor->flags & FLAG_IGNORE_TRAILING_DTB && !descriptor->dtb_size) ||
+    if (!format_takes_trailing_tree(format_descriptor(image->stub)) ||
         image->size - end < TREE_HEADER_SIZE || !tree_is_likely(image->file + end))
         return NULL;
     return (void *)(image->file + end);
