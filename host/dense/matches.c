@@ -19,7 +19,7 @@ static uint32_t hash_of(const uint32_t *text, uint32_t length)
     uint32_t hash = 0;
 
     for (uint32_t i = 0; i < length; i++)
-        hash = ((hash >> 15 | hash << 17) + text[i]) * 0x9e3779b1;
+        hash = (dense_rotate(hash, 15) + text[i]) * 0x9e3779b1;
     return hash >> (32 - HASH_BITS);
 }
 
@@ -41,7 +41,7 @@ static uint32_t *forest_insert(struct forest *forest, uint32_t unit, uint32_t ha
 {
     const uint32_t *text = forest->text + unit;
     uint32_t left = forest->size - unit;
-    uint32_t limit = left < MAX_FOUND_LENGTH ? left : MAX_FOUND_LENGTH;
+    uint32_t limit = smaller(left, MAX_FOUND_LENGTH);
     uint32_t *link[2] = {&forest->child[unit + 1][0], &forest->child[unit + 1][1]};
     uint32_t shared[2] = {0, 0};
     uint32_t best = hashed - 1;
@@ -53,7 +53,7 @@ static uint32_t *forest_insert(struct forest *forest, uint32_t unit, uint32_t ha
     *root = unit + 1;
     for (uint32_t depth = 0; node && depth < MAX_DEPTH; depth++) {
         const uint32_t *other = forest->text + node - 1;
-        uint32_t length = shared[0] < shared[1] ? shared[0] : shared[1];
+        uint32_t length = smaller(shared[0], shared[1]);
 
         while (length < limit && other[length] == text[length])
             length++;

@@ -176,7 +176,7 @@ void dense_split(struct part *part)
     struct bytes blocks = {0};
 
     for (uint32_t at = 0; at < part->size; at += SAMPLE) {
-        uint32_t size = part->size - at < SAMPLE ? part->size - at : SAMPLE;
+        uint32_t size = smaller(part->size - at, SAMPLE);
 
         memset(labels + at / WINDOW, (int)guess_region(part->data + at, size), SAMPLE / WINDOW);
     }

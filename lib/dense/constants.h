@@ -1,4 +1,4 @@
-/* The numbers of the dense format, for C and assembly. docs/dense.md explains them. */
+/* The numbers of the dense format, for C and assembly. docs/dense-format.md explains them. */
 #ifndef LIB_DENSE_CONSTANTS_H
 #define LIB_DENSE_CONSTANTS_H
 

@@ -1,4 +1,4 @@
-/* How dense sees an Image as units, for both encoder and decoder. docs/dense.md is the format. */
+/* How dense sees an Image as units, for encoder and decoder. docs/dense-format.md defines it. */
 #ifndef LIB_DENSE_MODEL_H
 #define LIB_DENSE_MODEL_H
 

@@ -87,6 +87,21 @@ passed  .req lr     @ marks
     add     scratch, scratch, cell, lsr #\shift - 2
 .endm
 
+@ The code for a MOVT, which takes the high half left for it, and for a MOVW, which leaves one.
+.macro pass_high_half name, slot:vararg
+.L\name\()_movt:
+    high_half_slot \slot
+    ldr     value, [scratch, #MEMORY_HIGH_HALVES]
+    cmp     value, #0
+    beq     .Lread_high_half
+    mov     cell, #0
+    b       1f
+.L\name\()_movw:
+    high_half_slot \slot
+    lsr     cell, value, #16
+1:  str     cell, [scratch, #MEMORY_HIGH_HALVES]
+.endm
+
 .macro operand entry, copy, patch
     code    \entry
     code    \copy
@@ -329,17 +344,7 @@ function dense_read_operands
     str     cell, [end, #-4]
     b       .Lnext
 
-.Larm_movt:
-    high_half_slot ldr, 4, 12
-    ldr     value, [scratch, #MEMORY_HIGH_HALVES]
-    cmp     value, #0
-    beq     .Lread_high_half
-    mov     cell, #0
-    b       1f
-.Larm_movw:
-    high_half_slot ldr, 4, 12
-    lsr     cell, value, #16
-1:  str     cell, [scratch, #MEMORY_HIGH_HALVES]
+    pass_high_half arm, ldr, 4, 12
 .Larm_move:
     ldr     cell, [end, #-4]
     insert  cell, 0xf0000, lsl #4
@@ -430,17 +435,7 @@ function dense_read_operands
     strh    form, [end, #-2]
     b       .Lnext
 
-.Lthumb_movt:
-    high_half_slot ldrh, 2, 8
-    ldr     value, [scratch, #MEMORY_HIGH_HALVES]
-    cmp     value, #0
-    beq     .Lread_high_half
-    mov     cell, #0
-    b       1f
-.Lthumb_movw:
-    high_half_slot ldrh, 2, 8
-    lsr     cell, value, #16
-1:  str     cell, [scratch, #MEMORY_HIGH_HALVES]
+    pass_high_half thumb, ldrh, 2, 8
 .Lthumb_move:
     ldrh    cell, [end, #-4]
     ldrh    form, [end, #-2]
