@@ -5,6 +5,7 @@ import pytest
 from booting import PAGE, boot, overlap
 from efi_mock import (BOOT_DATA, FIRMWARE, NO_MACHINE_ID, RAM_SIZE, RESERVED, RUNTIME_CODE,
                       RUNTIME_DATA, EfiBoot, Firmware)
+from inputs import flipped
 
 from qemu import sample
 from qemu.boards import CORES, KIB, MIB
@@ -29,10 +30,6 @@ def image(zimage):
 @pytest.fixture
 def with_tree(cli, image):
     return cli.pack(image, "--dtb", cli.file(OWN_TREE, "own.dtb"))
-
-
-def flipped(data, offset):
-    return data[:offset] + bytes([data[offset] ^ 4]) + data[offset + 1:]
 
 
 def stream_offset(cli, data):

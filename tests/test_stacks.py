@@ -4,6 +4,7 @@ import subprocess
 from dataclasses import replace
 
 import pytest
+from booting import damaged
 from checking import check, first_stack
 
 from qemu.boards import CORES, KIB, MIB
@@ -67,11 +68,9 @@ def test_deepest_good_boots(zimage, work_stack_offset, layout, is_appended):
 
 @pytest.mark.parametrize("core", ["sa1110", "cortex-a9"])
 def test_decoder_and_the_report_of_its_damage(zimage, work_stack_offset, codec, core):
-    whole = zimage(codec=codec).read_bytes()
-    damaged = bytearray(whole)
-    damaged[-1000] ^= 0x10
+    whole = zimage(codec=codec)
     layout = Layout(CORES[core], 4 * MIB, load=0x8000, handoff_at=0x100, initrd_at=None)
-    result = check(damaged, layout, planned_as=whole, prints=True)
+    result = check(damaged(whole), layout, planned_as=whole.read_bytes(), prints=True)
     result.boot.assert_refused("payload damaged")
     assert not result.verdict.breaches
     assert_margins(result, work_stack_offset)
