@@ -1,4 +1,5 @@
-"""The fixture `cli`, which runs the packer's commands on bytes."""
+"""The fixture `cli`, which runs the packer's commands on bytes, with and without sanitizers."""
+import functools
 import json
 
 import pytest
@@ -48,7 +49,9 @@ class Commands:
         return line
 
 
-@pytest.fixture
-def cli(piggy, tmp_path, monkeypatch):
+@pytest.fixture(params=["piggy", "sanitized/piggy"], ids=["plain", "sanitized"])
+def cli(request, piggy, tmp_path, monkeypatch):
+    for options in "ASAN_OPTIONS", "UBSAN_OPTIONS":
+        monkeypatch.setenv(options, "exitcode=99")  # their usual 1 would pass for a refusal
     monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
-    return Commands(piggy, tmp_path)
+    return Commands(functools.partial(piggy, program=request.param), tmp_path)

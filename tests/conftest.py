@@ -22,9 +22,9 @@ def codec(request):
 @pytest.fixture(scope="session")
 def piggy():
     """piggy(ARGUMENT..., status=0) runs the packer and returns the finished process."""
-    def run(*arguments, status=0, **options):
+    def run(*arguments, status=0, program="piggy", **options):
         options.setdefault("text", True)
-        done = subprocess.run([built("piggy"), *map(str, arguments)], capture_output=True,
+        done = subprocess.run([built(program), *map(str, arguments)], capture_output=True,
                               timeout=1800, check=False, **options)
         assert status is None or done.returncode == status, done.stderr
         return done

@@ -154,11 +154,17 @@ TOO_LARGE = {
 }
 
 
+# ASan reserves far more address space than any cap allows.
+without_sanitizers = pytest.mark.parametrize("cli", ["piggy"], indirect=True)
+
+
+@without_sanitizers
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_kernel_past_the_limit_is_refused_in_little_memory(cli, name):
     assert "256 MiB" in cli.refusal(TOO_LARGE[name](), **limit(resource.RLIMIT_AS, 160 << 20))
 
 
+@without_sanitizers
 def test_file_past_the_limit_is_not_read(cli):
     path = cli.file(IMAGE)
     os.truncate(path, HUGE)
