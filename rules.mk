@@ -23,7 +23,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 # A flavour is a compiler with its flags, and a folder of objects under $(BUILD).
 FLAVOURS := arm native sanitized fuzzed
 COMPILE_arm = $(CROSS_COMPILE)gcc $(COMMON_FLAGS) -DPIGGY_STUB -march=armv4 -marm -Os \
-    -mno-unaligned-access -ffreestanding -fpie -include lib/hidden.h -ffunction-sections \
+    -mno-unaligned-access -ffreestanding -fpie -include boot/hidden.h -ffunction-sections \
     -fdata-sections
 COMPILE_native = $(CC) $(HOST_FLAGS) -fopenmp
 COMPILE_sanitized = $(COMPILE_native) $(SANITIZERS)

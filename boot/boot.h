@@ -2,9 +2,9 @@
 #ifndef BOOT_BOOT_H
 #define BOOT_BOOT_H
 
-#include "boot/arm.h"
-#include "boot/cpu.h"
-#include "lib/handover.h"
+#include "boot/cpu/arm.h"
+#include "boot/cpu/cpu.h"
+#include "lib/plan/handover.h"
 
 struct failure {
     const char *format;

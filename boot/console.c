@@ -1,6 +1,6 @@
 #include "boot/console.h"
 
-#include "boot/arm.h"
+#include "boot/cpu/arm.h"
 
 /* At 50 ns a read, 50 ms: a full 32-byte FIFO drains in 33 ms at 9600 baud. */
 enum { MAX_POLLS = 1 << 20, SEMIHOSTING_WRITE_CHARACTER = 3 };

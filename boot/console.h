@@ -2,7 +2,7 @@
 #ifndef BOOT_CONSOLE_H
 #define BOOT_CONSOLE_H
 
-#include "lib/uart.h"
+#include "lib/params/uart.h"
 
 /* Does nothing if there is no console. */
 void console_put(struct uart *console, char character);

@@ -1,6 +1,6 @@
 /* The zImage header, the entry, and the two jumps: to a copy of the stub, and to the kernel. */
-#include "boot/arm.h"
-#include "lib/format.h"
+#include "boot/cpu/arm.h"
+#include "lib/image/format.h"
 
 /* Holds struct boot and the planner's frames. The tests check that it is never outgrown. */
 #define FIRST_STACK_SIZE 1792

@@ -1,7 +1,7 @@
 /* Finding what the loader passed: a device tree or ATAGs at r2, and a tree after the file. */
 #include "boot/boot.h"
 #include "boot/report.h"
-#include "lib/atags.h"
+#include "lib/params/atags.h"
 
 static bool has_header(uint32_t addr)
 {

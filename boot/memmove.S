@@ -2,7 +2,7 @@
  * The move. Newlib's small memmove goes by bytes, and its fast memcpy by unaligned words.
  * In: r0 = to, r1 = from, r2 = size. Out: r0 = to. Clobbers r1-r3 and r12. MMU on or off.
  */
-#include "boot/arm.h"
+#include "boot/cpu/arm.h"
 
 #define BLOCK_SIZE 32
 

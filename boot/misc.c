@@ -3,8 +3,8 @@
 
 #include "boot/report.h"
 #include "boot/work_area.h"
-#include "lib/codec.h"
-#include "lib/overlay.h"
+#include "lib/codec/codec.h"
+#include "lib/image/overlay.h"
 
 extern const uint32_t entry[];
 decode_function codec_decode;

@@ -4,7 +4,7 @@
 
 #include "boot/console.h"
 #include "boot/work_area.h"
-#include "lib/text.h"
+#include "lib/params/text.h"
 
 void report_find_console(struct boot *boot)
 {

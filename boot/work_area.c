@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "lib/codec.h"
-#include "lib/overlay.h"
+#include "lib/codec/codec.h"
+#include "lib/image/overlay.h"
 
 static struct range own_range(struct boot *boot)
 {

@@ -3,7 +3,7 @@
 #define BOOT_WORK_AREA_H
 
 #include "boot/boot.h"
-#include "boot/mmu.h"
+#include "boot/cpu/mmu.h"
 
 enum {
     WORK_STACK_SIZE =

@@ -24,7 +24,7 @@ SECTIONS
         KEEP(*(.overlay.entry))
         *(.overlay .text.fdt_splice_* .text.fdt_setprop* .text.*_of_root* .text.set_string*)
         *(.text.set_pointer* .text.make_property* .text.put_number* .text.append*)
-        */arm/lib/*/*(.text* .rodata*)
+        */arm/lib/codec/*(.text* .rodata*)
         */arm//*(.text* .rodata*)
         *libgcc.a:*div*(.text*)
         *libgcc.a:_dvmd*(.text*)

@@ -10,14 +10,17 @@ LIBRARY_TREES += $$($1)
 $$($1_FILES): | $$($1)
 $(DOWNLOADS)/$2:
 	@printf '  %-7s %s\n' FETCH $2
-	@lib/fetch-source.sh $(DOWNLOADS) $2
+	@packaging/fetch-source.sh $(DOWNLOADS) $2
 endef
 
-LIB_SOURCES := $(wildcard lib/*.c)
+CHECKSUM_SOURCES := lib/image/checksum.c
+CHECKSUM_STUB_SOURCES := lib/image/checksum_rows.S
+LIB_SOURCES := $(CHECKSUM_SOURCES) lib/image/format.c lib/image/overlay.c
+LIB_SOURCES += $(addprefix lib/plan/,handover.c layout.c plan.c range.c)
+LIB_SOURCES += $(addprefix lib/params/,atags.c cmdline.c text.c tree_check.c tree_edit.c \
+    tree_read.c uart.c)
 
-# A codec is a folder lib/NAME with a build.mk, which may add to NAME_SOURCES (stub and packer)
-# and NAME_STUB_SOURCES. Its encoder is the folder host/NAME.
-CODECS := $(patsubst lib/%/build.mk,%,$(wildcard lib/*/build.mk))
-$(foreach codec,$(CODECS),$(eval $(codec)_SOURCES := $(wildcard lib/$(codec)/*.c)))
-$(foreach codec,$(CODECS),$(eval $(codec)_STUB_SOURCES := $(wildcard lib/$(codec)/*.S)))
-include $(CODECS:%=lib/%/build.mk)
+# lib/codec/NAME/build.mk lists NAME_SOURCES for both the stub and the packer, NAME_STUB_SOURCES
+# for the stub alone, and NAME_HOST_SOURCES for the packer alone.
+CODECS := dense gzip lz4 xz
+include $(CODECS:%=lib/codec/%/build.mk)

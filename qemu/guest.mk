@@ -61,7 +61,7 @@ $(GUEST)/kexec.cpio: FORCE | $(DOWNLOADS)/kexec-root
 U_BOOT_SRC ?= $(DOWNLOADS)/u-boot
 $(DOWNLOADS)/u-boot:
 	@printf '  %-7s %s\n' FETCH u-boot
-	@lib/fetch-source.sh $(DOWNLOADS) u-boot
+	@packaging/fetch-source.sh $(DOWNLOADS) u-boot
 $(GUEST)/u-boot-vexpress/u-boot: | $(U_BOOT_SRC)
 	@printf '  %-7s %s\n' MAKE $@
 	@mkdir -p $(@D)

@@ -10,7 +10,7 @@ from qemu.build import ROOT, built, locked
 
 pytest.register_assert_rewrite("booting", "loaders")
 
-CODECS = sorted(path.parent.name for path in ROOT.glob("lib/*/build.mk"))
+CODECS = sorted(path.parent.name for path in ROOT.glob("lib/codec/*/build.mk"))
 
 
 @pytest.fixture(params=CODECS)

@@ -5,7 +5,7 @@ $(BUILD)/codec-tool: $(call objects,sanitized,$(wildcard tests/decoders/*.c) $(H
 
 RIGS := $(patsubst %,$(BUILD)/guest/rig-%.elf,$(CODECS) rogue)
 RIG_SOURCES := qemu/guest/rig/start.S qemu/guest/rig/main.c tests/decoders/trial.c \
-    boot/memmove.S boot/neon.S boot/string.c $(wildcard lib/checksum*.[cS])
+    boot/memmove.S boot/cpu/neon.S boot/string.c $(CHECKSUM_SOURCES) $(CHECKSUM_STUB_SOURCES)
 rogue_SOURCES := qemu/guest/rig/rogue.c
 
 $(RIGS): $(BUILD)/guest/rig-%.elf: qemu/guest/rig/rig.lds FORCE \

@@ -1,6 +1,6 @@
 #include "boot/efi/arena.h"
 
-#include "boot/arm.h"
+#include "boot/cpu/arm.h"
 
 enum {
     /* Kernels before 5.11 hang without a word at a base that is less aligned. */

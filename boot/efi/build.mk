@@ -5,8 +5,10 @@ COMPILE_efi = $(COMPILE_arm) -march=armv6
 $(eval $(call flavour_rule,efi))
 
 EFI_PROGRAM := $(BUILD)/stubs/efi.bin
-EFI_SOURCES := $(wildcard boot/efi/*.c boot/cache_*.S lib/*.S) boot/cpu.c boot/memmove.S \
-    boot/string.c $(LIB_SOURCES) $(DTC_SRC_FILES)
+EFI_SOURCES := $(LIB_SOURCES) $(CHECKSUM_STUB_SOURCES) $(DTC_SRC_FILES) $(CACHE_SOURCES) \
+    boot/cpu/cpu.c boot/memmove.S boot/string.c
+EFI_SOURCES += $(addprefix boot/efi/,arena.c files.c firmware.c image.c initrd.c main.c \
+    memory_map.c options.c trees.c)
 $(call objects,efi,$(filter-out %.S boot/string.c,$(EFI_SOURCES))): GCC_FLAGS = $(CORE_FLAGS)
 $(call objects,efi,$(DTC_SRC_FILES)): FILE_FLAGS += $(LIBFDT_FLAGS)
 

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "boot/arm.h"
-#include "lib/text.h"
+#include "boot/cpu/arm.h"
+#include "lib/params/text.h"
 
 static const struct guid tree_table = {
     0xb1b621d5, 0xf19c, 0x41a5, {0x83, 0x0b, 0xd9, 0x15, 0x2c, 0x69, 0xaa, 0xe0}};

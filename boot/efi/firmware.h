@@ -3,7 +3,7 @@
 #define BOOT_EFI_FIRMWARE_H
 
 #include "boot/efi/uefi.h"
-#include "lib/range.h"
+#include "lib/plan/range.h"
 
 struct firmware {
     void *image_handle;

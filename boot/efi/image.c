@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "boot/arm.h"
-#include "lib/overlay.h"
-#include "lib/pe.h"
-#include "lib/tree.h"
+#include "boot/cpu/arm.h"
+#include "lib/image/overlay.h"
+#include "lib/image/pe.h"
+#include "lib/params/tree.h"
 
 static const struct guid loaded_image_protocol = {
     0x5b1b31a1, 0x9562, 0x11d2, {0x8e, 0x3f, 0x00, 0xa0, 0xc9, 0x69, 0x72, 0x3b}};

@@ -3,7 +3,7 @@
 #define BOOT_EFI_IMAGE_H
 
 #include "boot/efi/firmware.h"
-#include "lib/format.h"
+#include "lib/image/format.h"
 
 struct image {
     const struct loaded_image *loaded;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "boot/arm.h"
+#include "boot/cpu/arm.h"
 #include "boot/efi/files.h"
 
 struct offer {

@@ -2,8 +2,8 @@
  * The EFI entry, step by step. It is a boot loader for a copy of its own file: it appends the
  * kernel's tree to that copy, and enters it as any loader would.
  */
-#include "boot/arm.h"
-#include "boot/cpu.h"
+#include "boot/cpu/arm.h"
+#include "boot/cpu/cpu.h"
 #include "boot/efi/arena.h"
 #include "boot/efi/initrd.h"
 

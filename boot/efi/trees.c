@@ -3,10 +3,10 @@
 #include <libfdt.h>
 #include <string.h>
 
-#include "boot/arm.h"
+#include "boot/cpu/arm.h"
 #include "boot/efi/files.h"
 #include "boot/efi/options.h"
-#include "lib/cmdline.h"
+#include "lib/params/cmdline.h"
 
 #define MAP_SIZE_PROPERTY "linux,uefi-mmap-size"
 

@@ -4,7 +4,7 @@
 
 #include "boot/efi/image.h"
 #include "boot/efi/memory_map.h"
-#include "lib/tree.h"
+#include "lib/params/tree.h"
 
 enum { FENCE_SIZE = 88 };
 

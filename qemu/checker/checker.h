@@ -2,7 +2,7 @@
 #ifndef QEMU_CHECKER_CHECKER_H
 #define QEMU_CHECKER_CHECKER_H
 
-#include "lib/range.h"
+#include "lib/plan/range.h"
 #include "qemu/checker/cores.h"
 
 enum { MAX_RANGES = 32 };

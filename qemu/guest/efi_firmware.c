@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "boot/efi/uefi.h"
-#include "lib/range.h"
+#include "lib/plan/range.h"
 
 #define EFI_INVALID_PARAMETER 0x80000002U
 #define EFI_UNSUPPORTED 0x80000003U

@@ -5,7 +5,7 @@
 set -euo pipefail
 downloads=$(realpath -m "$1") folder=$(realpath -m "$2")
 shift 2
-private_apt=$(dirname "$(realpath "$0")")/../../lib/private-apt.sh
+private_apt=$(dirname "$(realpath "$0")")/../../packaging/private-apt.sh
 
 mkdir -p "$downloads"
 scratch=$(mktemp -d -p "$downloads")

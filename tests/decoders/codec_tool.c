@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/codec.h"
-#include "host/failure.h"
+#include "host/codec/codec.h"
+#include "host/util/failure.h"
 #include "tests/decoders/trial.h"
 
 static void *buffers[BUFFER_COUNT];

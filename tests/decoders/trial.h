@@ -2,7 +2,7 @@
 #ifndef TESTS_DECODERS_TRIAL_H
 #define TESTS_DECODERS_TRIAL_H
 
-#include "lib/codec.h"
+#include "lib/codec/codec.h"
 
 #define NOT_IN_PLACE UINT32_MAX
 

@@ -1,5 +1,5 @@
 /* The stub's decoders. The input is a codec's index, the output's size in 16 bits, and a stream. */
-#include "host/codec.h"
+#include "host/codec/codec.h"
 
 enum { STREAM_OFFSET = 3 };
 

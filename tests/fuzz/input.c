@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/image.h"
-#include "host/input.h"
-#include "host/own.h"
-#include "host/settings.h"
+#include "host/container/input.h"
+#include "host/container/piggy.h"
+#include "host/kernel/image.h"
+#include "host/pack/settings.h"
 
 enum { UIMAGE_HEADER_CRC = 4, UIMAGE_DATA_SIZE = 12, UIMAGE_DATA_CRC = 24 };
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/bytes.h"
-#include "lib/atags.h"
-#include "lib/handover.h"
+#include "host/util/bytes.h"
+#include "lib/params/atags.h"
+#include "lib/plan/handover.h"
 
 enum { PARAMS_OFFSET = 3, LOAD_ADDR = 0x60010000, LOADER_ADDR = 0x60100000 };
 enum { PAYLOAD_OFFSET = 0x8000, FILE_SIZE = 0x20000 };

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "host/file.h"
-#include "lib/format.h"
+#include "host/util/file.h"
+#include "lib/image/format.h"
 
 int main(void)
 {

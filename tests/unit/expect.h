@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-#include "lib/range.h"
+#include "lib/plan/range.h"
 
 #include <cmocka.h>
 

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-#include "lib/codec.h"
+#include "lib/codec/codec.h"
 #include "tests/unit/dice.h"
 
 enum { MIB = 1 << 20, LOWMEM = 768 * MIB, LPAE_TABLES = 0x5000, OVERLAY_SIZE = 12 << 10 };
 
-/* The examiner has arithmetic of its own, so that a fault in lib/range.c cannot hide another. */
+/* The examiner has arithmetic of its own, so that a fault in lib/plan/range.c cannot hide another.
+ */
 static bool touch(struct range a, struct range b)
 {
     return (a.start > b.start ? a.start : b.start) < (a.end < b.end ? a.end : b.end);

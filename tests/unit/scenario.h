@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_SCENARIO_H
 #define TESTS_UNIT_SCENARIO_H
 
-#include "lib/plan.h"
+#include "lib/plan/plan.h"
 
 #define SCENARIO_LOST_BYTE "a byte was lost"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/atags.h"
+#include "lib/params/atags.h"
 #include "tests/unit/dice.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/tags.h"

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/bytes.h"
-#include "lib/checksum.h"
-#include "lib/format.h"
+#include "host/util/bytes.h"
+#include "lib/image/checksum.h"
+#include "lib/image/format.h"
 
 #include <cmocka.h>
 

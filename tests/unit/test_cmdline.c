@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/bytes.h"
-#include "lib/cmdline.h"
-#include "lib/text.h"
+#include "host/util/bytes.h"
+#include "lib/params/cmdline.h"
+#include "lib/params/text.h"
 #include "tests/unit/dice.h"
 #include "tests/unit/expect.h"
 

@@ -1,5 +1,5 @@
 /* A damaged console that passed for whole would swallow the report of that very damage. */
-#include "lib/format.h"
+#include "lib/image/format.h"
 #include "tests/unit/expect.h"
 
 union guarded_console {

@@ -1,8 +1,8 @@
 /* From what loaders pass to what the kernel gets: zreladdr, merging and reservations. */
 #include <libfdt.h>
 
-#include "host/bytes.h"
-#include "lib/handover.h"
+#include "host/util/bytes.h"
+#include "lib/plan/handover.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/scenario.h"
 #include "tests/unit/tags.h"

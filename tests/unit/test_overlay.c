@@ -5,9 +5,9 @@
 
 #include <cmocka.h>
 
-#include "host/codec.h"
-#include "host/overlay.h"
-#include "lib/overlay.h"
+#include "host/codec/codec.h"
+#include "host/pack/overlay.h"
+#include "lib/image/overlay.h"
 
 /* Returns the packed size. */
 static size_t assert_round_trip(struct span overlay)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/codec.h"
+#include "lib/codec/codec.h"
 #include "tests/unit/dice.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/scenario.h"

@@ -1,7 +1,7 @@
 /* Range sets against a bitmap, and arithmetic at the top of the address space. */
 #include <string.h>
 
-#include "lib/range.h"
+#include "lib/plan/range.h"
 #include "tests/unit/dice.h"
 #include "tests/unit/expect.h"
 

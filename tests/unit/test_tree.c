@@ -1,7 +1,7 @@
 /* Checking, reading and editing device trees, against libfdt and dtc. */
 #include <libfdt.h>
 
-#include "host/bytes.h"
+#include "host/util/bytes.h"
 #include "tests/unit/dice.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/trees.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/bytes.h"
+#include "host/util/bytes.h"
 #include "tests/unit/expect.h"
 #include "tests/unit/trees.h"
 

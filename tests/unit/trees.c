@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "host/file.h"
+#include "host/util/file.h"
 #include "tests/unit/expect.h"
 
 enum { SPARE_SIZE = 8 << 10 };

@@ -4,7 +4,7 @@
 
 #include <glob.h>
 
-#include "lib/tree.h"
+#include "lib/params/tree.h"
 
 struct test_tree {
     struct params params; /* free `data`, which has room to grow to twice its size and 8 KiB */

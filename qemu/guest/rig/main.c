@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "boot/arm.h"
+#include "boot/cpu/arm.h"
 #include "qemu/guest/rig/memory.h"
 #include "tests/decoders/trial.h"
 

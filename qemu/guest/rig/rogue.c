@@ -1,7 +1,7 @@
 /* A decoder that copies its input, and breaks the rule that its first byte names. */
 #include <string.h>
 
-#include "lib/codec.h"
+#include "lib/codec/codec.h"
 
 decode_function rogue_decode;
 

@@ -1,0 +1,249 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/cli/report.h"
+#include "host/container/dtb.h"
+#include "host/container/input.h"
+#include "host/kernel/image.h"
+#include "host/kernel/zreladdr.h"
+#include "host/pack/settings.h"
+#include "lib/plan/plan.h"
+
+enum {
+    USUAL_LOAD_OFFSET = 0x8000,
+    LINUX_WRAPPER_SCRATCH = 0x11000, /* its heap and stack, which follow it */
+};
+
+static bool boots_in(const struct piggy_header *header, uint32_t ram_size)
+{
+    uint32_t base = layout_default_base(header, 0);
+    struct range_set banks = {0};
+    struct layout layout;
+    struct plan plan;
+
+    range_set_add(&banks, range_at(base, ram_size));
+    layout_start(&layout, header, base + USUAL_LOAD_OFFSET, &banks, BASE_FROM_LOAD_ADDRESS);
+    return USUAL_LOAD_OFFSET + header->zimage.end <= ram_size &&
+           plan_layout(&layout, &plan) == PLAN_OK;
+}
+
+/* The fewest pages in which the planner finds a way. */
+static struct optional own_ram_needed(const struct piggy_header *header)
+{
+    uint32_t enough = DEFAULT_LOWMEM_SIZE;
+
+    if (!boots_in(header, enough))
+        return (struct optional){0};
+    for (uint32_t step = 1U << 29; step >= PAGE_BYTES; step /= 2)
+        if (step < enough && boots_in(header, enough - step))
+            enough -= step;
+    return known(enough);
+}
+
+/* From the start of RAM, to reach the kernel and hold its bss; without device tree or initrd. */
+static struct optional ram_needed(const struct input *input)
+{
+    const struct kernel *kernel = &input->kernel;
+    uint64_t past_image = kernel->bss_size.value;
+
+    if (input->own)
+        return own_ram_needed(input->own);
+    /* Linux's wrapper moves itself to the end of the Image. */
+    if (input->zimage.file.size && input->zimage.file.size + LINUX_WRAPPER_SCRATCH > past_image)
+        past_image = input->zimage.file.size + LINUX_WRAPPER_SCRATCH;
+
+    uint64_t size = kernel->text_offset.value + kernel->image.size + past_image;
+    return (struct optional){
+        kernel->text_offset.known && kernel->bss_size.known && size <= UINT32_MAX, (uint32_t)size};
+}
+
+static void report_kernel(struct report *report, const struct input *input)
+{
+    const struct kernel *kernel = &input->kernel;
+    struct span line = image_version(kernel->image);
+    char *version = line.size ? strndup((const char *)line.data, line.size) : NULL;
+
+    report_text(report, "file", input->name);
+    report_number(report, "file_size", input->file.content.size, DECIMAL);
+    report_text(report, "version", version);
+    report_number(report, "image_size", kernel->image.size, DECIMAL);
+    report_text(report, "codec", input->payload.codec);
+    if (input->payload.codec)
+        report_fraction(report, "ratio",
+                        (double)input->payload.stream.size / (double)kernel->image.size);
+    report_optional(report, "text_offset", kernel->text_offset, HEX);
+    report_optional(report, "bss_size", kernel->bss_size, DECIMAL);
+    report_optional(report, "ram_needed", ram_needed(input), DECIMAL);
+    report_text(report, "byte_order", kernel->big_endian ? "BE8" : "little-endian");
+    report_flag(report, "efi_entry", input->zimage.has_efi_entry);
+    free(version);
+}
+
+static void report_uimage(struct report *report, const struct uimage *uimage)
+{
+    report_text(report, "uimage_name", uimage->name);
+    report_number(report, "uimage_type", uimage->type, DECIMAL);
+    report_number(report, "uimage_time", uimage->time, DECIMAL);
+    report_number(report, "uimage_load", uimage->load, HEX);
+    report_number(report, "uimage_entry", uimage->entry, HEX);
+}
+
+static void report_settings(struct report *report, const struct descriptor *descriptor)
+{
+    const struct uart *console = &descriptor->console;
+    const char *cmdline = format_cmdline(descriptor);
+    const char *dropped = format_dropped_arguments(descriptor);
+    uint32_t flags = descriptor->flags;
+
+    if (flags & FLAG_FIXED_ZRELADDR)
+        report_number(report, "zreladdr", descriptor->zreladdr, HEX);
+    if (*cmdline || flags & FLAG_IGNORE_LOADER_CMDLINE) {
+        report_text(report, "cmdline", cmdline);
+        report_text(report, "cmdline_from", settings_cmdline_source(flags));
+    }
+    if (*dropped)
+        report_text(report, "drop_args", dropped);
+    if (console->width == UART_SEMIHOSTING)
+        report_flag(report, "semihosting", true);
+    else if (console->width != UART_NONE)
+        report_number(report, "console_data_register", console->data_addr, HEX);
+    if (flags & FLAG_BANNER)
+        report_flag(report, "banner", true);
+    if (flags & FLAG_IGNORE_TRAILING_DTB)
+        report_flag(report, "ignore_trailing_dtb", true);
+    if (flags & FLAG_IGNORE_LOADER_MEMORY)
+        report_flag(report, "ignore_loader_memory", true);
+}
+
+static void report_machine_id(struct report *report, const struct input *input)
+{
+    if (input->own && format_descriptor(input->own)->flags & FLAG_SET_MACHINE_ID)
+        report_number(report, "machine_id", format_descriptor(input->own)->machine_id, DECIMAL);
+    else if (input->machine_id.known)
+        report_number(report, "machine_id", input->machine_id.value, DECIMAL);
+}
+
+static void report_linux_wrapper(struct report *report, struct span zimage)
+{
+    struct optional zreladdr = {0};
+
+    if (!zreladdr_read(zimage, &zreladdr) || zreladdr.known)
+        report_optional(report, "zreladdr", zreladdr, HEX);
+}
+
+static void report_layers(struct report *report, const struct input *input)
+{
+    static const struct column columns[] = {
+        {"depth", 5}, {"kind", -13}, {"offset", 10}, {"size", 10}, {0}};
+
+    report_table(report, "layers", columns);
+    for (size_t i = 0; i < input_layer_count(input); i++) {
+        const struct layer *layer = input_layer(input, i);
+
+        report_number(report, NULL, layer->depth, DECIMAL);
+        report_text(report, NULL, layer->kind);
+        report_number(report, NULL, layer->offset, HEX);
+        report_number(report, NULL, layer->size, DECIMAL);
+    }
+    report_table_end(report);
+}
+
+static void report_dtb_rows(struct report *report, struct span trees)
+{
+    for (struct span tree; dtb_next(&trees, &tree);) {
+        void *copy = dtb_copy(tree);
+
+        report_number(report, NULL, tree.size, DECIMAL);
+        report_flag(report, NULL, !copy);
+        report_text(report, NULL, copy ? dtb_string(copy, 0, "model") : NULL);
+        free(copy);
+    }
+}
+
+static void report_dtbs(struct report *report, const struct input *input)
+{
+    static const struct column columns[] = {{"size", 8}, {"damaged", -7}, {"model", 0}, {0}};
+
+    report_table(report, "dtbs", columns);
+    report_dtb_rows(report, input->dtbs);
+    report_dtb_rows(report, input->fit_dtb);
+    report_table_end(report);
+}
+
+static void report_writes(struct report *report, const struct descriptor *descriptor)
+{
+    static const struct column columns[] = {{"address", 10}, {"value", 10}, {0}};
+
+    report_table(report, "writes", columns);
+    for (uint32_t i = 0; i < descriptor->write_count; i++) {
+        report_number(report, NULL, descriptor->writes[i].addr, HEX);
+        report_number(report, NULL, descriptor->writes[i].value, HEX);
+    }
+    report_table_end(report);
+}
+
+static void report_sections(struct report *report, const struct elf_file *elf)
+{
+    static const struct column columns[] = {
+        {"name", -22}, {"address", 10}, {"size", 10}, {"image_offset", 12}, {0}};
+    const struct elf_section *sections = (const struct elf_section *)elf->sections.data;
+
+    report_table(report, "sections", columns);
+    for (size_t i = 0; i < elf->sections.size / sizeof *sections; i++) {
+        report_text(report, NULL, sections[i].name);
+        report_number(report, NULL, sections[i].addr, HEX);
+        report_number(report, NULL, sections[i].size, DECIMAL);
+        report_optional(report, NULL, sections[i].image_offset, HEX);
+    }
+    report_table_end(report);
+}
+
+static void inspect(struct report *report, const struct input *input)
+{
+    const struct elf_file *elf = &input->elf;
+
+    report_kernel(report, input);
+    if (elf->flat.size) {
+        report_optional(report, "init_size", elf->init_size, DECIMAL);
+        report_number(report, "debug_size", elf->debug_size, DECIMAL);
+    }
+    if (input->uimage.size)
+        report_uimage(report, &input->uimage);
+    report_machine_id(report, input);
+    if (input->zimage.file.size && !input->own)
+        report_linux_wrapper(report, input->zimage.file);
+    if (input->own) {
+        report_settings(report, format_descriptor(input->own));
+        report_writes(report, format_descriptor(input->own));
+    }
+    report_layers(report, input);
+    report_dtbs(report, input);
+    if (elf->flat.size)
+        report_sections(report, elf);
+    report_end(report);
+}
+
+static bool run(const struct arguments *arguments)
+{
+    struct input input = {0};
+    bool loaded = input_load(&input, arguments->input, REFUSE_UNKNOWN);
+
+    if (loaded)
+        inspect(&(struct report){.json = argument(arguments, "json") != NULL}, &input);
+    input_free(&input);
+    return loaded;
+}
+
+static const struct command_option options[] = {
+    {"json", NULL, "print one JSON object, for scripts"},
+    {0},
+};
+
+const struct command inspect_command = {
+    .name = "inspect",
+    .synopsis = "INPUT [--json]",
+    .summary = "Show a file's layers, and the facts about its kernel",
+    .example = "piggy inspect /boot/vmlinuz",
+    .options = options,
+    .run = run,
+};

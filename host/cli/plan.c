@@ -1,0 +1,275 @@
+/* `piggy plan`: what the stub would do with a layout, by the stub's own planner. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "host/cli/plan_loader.h"
+#include "host/cli/plan_map.h"
+#include "host/container/dtb.h"
+#include "host/pack/pack.h"
+#include "host/util/failure.h"
+#include "host/util/text.h"
+#include "lib/plan/handover.h"
+
+struct dry_run {
+    uint32_t load_addr;
+    struct loader loader;
+    struct input input;
+    struct bytes packed;
+    const struct piggy_header *header;
+    struct span dtbs; /* what follows the zImage */
+    void *appended_tree;
+    struct handover handover;
+    struct layout layout;
+    struct plan plan;
+};
+
+/* Copies the options that are pack's, and returns whether there are any. */
+static bool pick_pack_options(const struct arguments *arguments, struct given_option *picked)
+{
+    static const char *const names[] = {"codec", "text-offset", "bss-size", "zreladdr"};
+    size_t count = 0;
+
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        if (argument(arguments, names[i]))
+            picked[count++] = (struct given_option){names[i], argument(arguments, names[i])};
+    }
+    return count != 0;
+}
+
+static bool load_image(struct dry_run *run, const struct arguments *arguments)
+{
+    struct given_option picked[5] = {{0}};
+    bool has_pack_options = pick_pack_options(arguments, picked);
+    const struct arguments for_pack = {arguments->input, picked};
+
+    if (!input_load(&run->input, arguments->input, pack_strictness(&for_pack)))
+        return false;
+    if (run->input.own && !has_pack_options) {
+        run->header = run->input.own;
+        run->dtbs = run->input.dtbs;
+        return input_check_dtbs(&run->input);
+    }
+    if (!pack_zimage(&run->input, &for_pack, &run->packed))
+        return false;
+    run->header = (const struct piggy_header *)run->packed.data;
+    run->dtbs = span_from(span_of(run->packed), run->header->zimage.end);
+    text_print(stdout, run->input.name);
+    printf(" was packed first, with %s. The plan is for that image.\n\n",
+           pack_codec(&for_pack)->name);
+    return true;
+}
+
+static bool has_appended_tree(const struct dry_run *run)
+{
+    return dtb_recognise(run->dtbs) && format_takes_trailing_tree(format_descriptor(run->header));
+}
+
+static bool survey(struct dry_run *run)
+{
+    struct handover *handover = &run->handover;
+    struct tree_index index[2] = {run->loader.index, run->loader.index};
+
+    handover->is_appended = has_appended_tree(run);
+    handover->params = run->loader.params;
+    if (handover->is_appended) {
+        if (!(run->appended_tree = dtb_copy(run->dtbs)))
+            return false;
+        uint32_t size = tree_size(run->appended_tree, (uint32_t)run->dtbs.size, &index[0]);
+
+        if (!size)
+            return failure("%s: the stub cannot use the appended DTB", run->input.name);
+        handover->notes = handover->params;
+        handover->params =
+            (struct params){PARAMS_TREE, run->appended_tree,
+                            range_at(run->load_addr + run->header->zimage.end, size)};
+    }
+    handover_survey(handover, index, run->header, run->load_addr, &run->layout);
+    return true;
+}
+
+static const char *params_name(const struct params *params)
+{
+    return params->kind == PARAMS_TREE ? "DTB" : "ATAGs";
+}
+
+static const char *object_name(const struct dry_run *run, enum object object)
+{
+    if (object == OBJECT_PARAMS)
+        return params_name(&run->handover.params);
+    return object == OBJECT_INITRD ? "initrd" : "payload";
+}
+
+static bool check_in_ram(const struct loader *loader, const char *name, struct range range)
+{
+    struct range_set ram = {0};
+
+    for (uint32_t i = 0; i < loader->banks.count; i++)
+        range_set_add(&ram, loader->banks.ranges[i]);
+    return !ram.count || range_is_empty(range) || range_set_contains(&ram, range) ||
+           failure("%s %08x-%08x is not inside --ram", name, range.start, range.end);
+}
+
+/* The stub cannot see these mistakes as such: it would not run, or would find things damaged. */
+static bool check_loading(const struct dry_run *run)
+{
+    const struct loader *loader = &run->loader;
+    struct range params = loader->params.range;
+    uint64_t size = run->header->zimage.end + (uint64_t)run->dtbs.size;
+    struct range file = range_at(run->load_addr, (uint32_t)size);
+
+    if (run->load_addr % 4 != 0 || range_size(file) != size)
+        return failure("a zImage at %08x is not word-aligned, or ends past 4 GiB", run->load_addr);
+    if (range_overlaps(params, file))
+        return failure("%s %08x-%08x overlaps the zImage loaded at %08x-%08x",
+                       params_name(&loader->params), params.start, params.end, file.start,
+                       file.end);
+    return check_in_ram(loader, "zImage", file) &&
+           check_in_ram(loader, params_name(&loader->params), params) &&
+           check_in_ram(loader, "initrd", loader->initrd);
+}
+
+static void add_loaded(struct map *map, const struct dry_run *run)
+{
+    const struct layout *layout = &run->layout;
+    struct range_set reserved = layout->ram;
+
+    for (uint32_t i = 0; i < layout->free.count; i++)
+        range_set_remove(&reserved, layout->free.ranges[i]);
+    for (uint32_t i = 0; i < reserved.count; i++)
+        map_add(map, "reserved", reserved.ranges[i], ALWAYS);
+    map_add(map, "reserved", layout->reservation_in_kernel, ALWAYS);
+    map_add(map, "stub", layout->stub, AT_ENTRY);
+    map_add(map, params_name(&run->handover.notes), layout->notes, AT_ENTRY);
+    for (enum object object = 0; object < OBJECT_COUNT; object++)
+        map_add(map, object_name(run, object), layout->objects[object], AT_ENTRY);
+}
+
+static void add_planned(struct map *map, const struct dry_run *run)
+{
+    const struct layout *layout = &run->layout;
+    const struct plan *plan = &run->plan;
+    struct range image = range_at(layout->zreladdr, layout->image_size);
+
+    map_add(map, "page tables", (struct range){image.start - FIRST_TABLES_SIZE, image.start},
+            AT_HANDOVER);
+    map_add(map, "Image", image, WHILE_DECODING | AT_HANDOVER);
+    map_add(map, "bss", (struct range){image.end, layout_kernel(layout).end}, AT_HANDOVER);
+    map_add(map, "work area", plan->work_area, WHILE_DECODING);
+    map_add(map, "workspace", plan->workspace, WHILE_DECODING);
+    for (enum object object = 0; object < OBJECT_COUNT; object++)
+        map_add(map, object_name(run, object), plan->places[object],
+                object == OBJECT_PAYLOAD ? WHILE_DECODING : WHILE_DECODING | AT_HANDOVER);
+}
+
+static void print_map(const struct dry_run *run, bool has_plan)
+{
+    struct map map = {0};
+
+    add_loaded(&map, run);
+    if (has_plan)
+        add_planned(&map, run);
+    map_print(&map, run->layout.has_map ? &run->layout.ram : NULL, has_plan);
+    map_free(&map);
+    if (!run->layout.has_map)
+        puts("Nothing describes RAM, so the stub keeps to the smallest footprint.");
+}
+
+static void print_step(const char *verb, const char *name, struct range from, struct range to)
+{
+    printf("  %-6s %-7s %08x-%08x -> %08x-%08x %10s\n", verb, name, from.start, from.end, to.start,
+           to.end, size_text(to).text);
+}
+
+static void print_steps(const struct dry_run *run)
+{
+    const struct layout *layout = &run->layout;
+    const struct plan *plan = &run->plan;
+    struct range params = plan->places[OBJECT_PARAMS];
+    struct range unedited = range_at(params.start, range_size(layout->objects[OBJECT_PARAMS]));
+
+    puts("\nSteps:");
+    print_step("copy", "stub", layout->stub, plan->first_work_area);
+    for (const struct move *move = plan->moves; move < plan->moves + plan->move_count; move++)
+        print_step("move", object_name(run, move->object), move->from,
+                   range_at(move->to, range_size(move->from)));
+    if (params.end != unedited.end)
+        print_step("edit", object_name(run, OBJECT_PARAMS), unedited, params);
+    if (plan->work_area.start != plan->first_work_area.start)
+        print_step("copy", "stub", plan->first_work_area, plan->work_area);
+    print_step("decode", "payload", plan->places[OBJECT_PAYLOAD],
+               range_at(layout->zreladdr, layout->image_size));
+}
+
+static void print_writes(const struct dry_run *run)
+{
+    const struct range everywhere = {0, ADDRESS_LIMIT};
+    struct range_set written;
+
+    puts("\nBesides its own stack in the file, the stub writes only to:");
+    plan_written(&run->layout, &run->plan, &written);
+    while (written.count) {
+        struct range_set rest = written;
+        struct range lowest =
+            range_set_find(&written, range_set_take(&rest, everywhere, 1, 1).start);
+
+        printf("  %08x-%08x %10s\n", lowest.start, lowest.end, size_text(lowest).text);
+        range_set_remove(&written, lowest);
+    }
+}
+
+static bool print_plan(struct dry_run *run)
+{
+    enum plan_result result = plan_layout(&run->layout, &run->plan);
+    const struct range *collision = run->plan.collision;
+
+    print_map(run, result == PLAN_OK);
+    if (result != PLAN_OK) {
+        fflush(stdout);
+        return failure(plan_failure_format(result), collision[0].start, collision[0].end,
+                       collision[1].start, collision[1].end);
+    }
+    print_steps(run);
+    print_writes(run);
+    return true;
+}
+
+static bool run_plan(const struct arguments *arguments)
+{
+    struct dry_run run = {0};
+
+    if (!argument_number(arguments, "load", &run.load_addr))
+        usage_error("plan needs --load, the address at which the zImage starts to run");
+    loader_parse(&run.loader, arguments);
+
+    bool done = load_image(&run, arguments) &&
+                loader_make_params(&run.loader, has_appended_tree(&run)) && check_loading(&run) &&
+                survey(&run) && print_plan(&run);
+
+    free(run.loader.params.data);
+    free(run.appended_tree);
+    bytes_free(&run.packed);
+    input_free(&run.input);
+    return done;
+}
+
+static const struct command_option options[] = {
+    {"ram", "BASE:SIZE", "a bank of RAM, in place of the DTB's; may be repeated"},
+    {"load", "ADDR", "where the loader puts the zImage"},
+    {"dtb-at", "ADDR:SIZE", "where it puts the DTB; with --dtb, ADDR is enough"},
+    {"dtb", "FILE", "the DTB or ATAG list that it passes"},
+    {"initrd-at", "ADDR:SIZE", "where it puts the initrd"},
+    {"codec", "NAME", "pack the input first, as pack does with this option"},
+    {"text-offset", "N", "likewise"},
+    {"bss-size", "N", "likewise"},
+    {"zreladdr", "ADDR", "likewise"},
+    {0},
+};
+
+const struct command plan_command = {
+    .name = "plan",
+    .synopsis = "INPUT --ram BASE:SIZE --load ADDR [OPTION]...",
+    .summary = "Draw what the stub will move where, or say why it cannot",
+    .example = "piggy plan zImage --ram 0x60000000:64M --load 0x60008000 --dtb-at 0x61000000:64K",
+    .options = options,
+    .run = run_plan,
+};

@@ -1,0 +1,37 @@
+/* The codecs that the packer knows. host/codec/NAME defines NAME_codec; the build lists them. */
+#ifndef HOST_CODEC_CODEC_H
+#define HOST_CODEC_CODEC_H
+
+#include "host/util/bytes.h"
+#include "lib/codec/codec.h"
+
+struct codec {
+    const char *name;
+    enum codec_id id;
+    /*
+     * Appends the stream for a non-empty Image to the empty `stream`, or calls failure(). The
+     * bytes depend on the Image alone. Calls to progress_advance add up to image.size.
+     */
+    bool (*encode)(struct span image, struct bytes *stream);
+    decode_function *decode;
+    uint32_t workspace_size;   /* enough for the stub and for the host */
+    bool ends_with_image_size; /* then the packer appends no size word */
+};
+
+/* Ends with NULL. */
+extern const struct codec *const codecs[];
+
+const struct codec *codec_by_name(const char *name);
+const struct codec *codec_by_id(uint32_t id);
+
+/* The ELF file of the codec's stub. */
+struct span codec_stub(const struct codec *codec);
+
+/*
+ * Runs the stub's decoder on a copy of `stream`, to give image_size bytes in the empty `image`.
+ * `lead` receives decode_job.lead. Returns the decoder's verdict, without calling failure().
+ */
+bool codec_run_decoder(const struct codec *codec, struct span stream, uint32_t image_size,
+                       struct bytes *image, uint32_t *lead);
+
+#endif

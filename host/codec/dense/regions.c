@@ -1,0 +1,202 @@
+/*
+ * Splits a part into blocks. Rules of thumb label the plain cases; byte statistics learnt from
+ * those labels then place the boundaries.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/codec/dense/encoder.h"
+
+enum { WINDOW = 64, SAMPLE = 16 * WINDOW, MIN_ZERO_WINDOWS = 8, ROUNDS = 3, SWITCH_BITS = 200 };
+enum { NEAR = 4096, NEAR_BITS = 13 };
+
+/* The price of a byte in each region, by its place in a word. */
+typedef uint16_t byte_prices[4][256][REGIONS];
+
+static enum region guess_region(const uint8_t *data, uint32_t size)
+{
+    uint32_t counts[256] = {0};
+    uint32_t printable = 0;
+    uint32_t always = 0;
+    uint32_t thumb = 0;
+    uint32_t columns = 0;
+    uint32_t collisions = 0;
+
+    for (uint32_t i = 0; i < size; i++) {
+        uint8_t byte = data[i];
+
+        collisions += counts[byte]++;
+        printable += byte >= ' ' && byte <= '~';
+        /* Thumb's MOV, its wide loads and stores, and the start of a call. */
+        thumb += i % 2 == 1 && (byte == 0x46 || byte == 0xf8 || byte == 0xf0 || byte == 0xf7);
+        always += i % 4 == 3 && byte >> 4 == 0xe;
+        columns += i % 4 == 3 && i > 12 &&
+                   (!byte || byte == data[i - 4] || byte == data[i - 8] || byte == data[i - 12]);
+    }
+    if (always > size / 8 && counts[0] < size / 3)
+        return REGION_ARM;
+    if (printable > size * 3 / 4 && printable + counts[0] > size * 15 / 16)
+        return REGION_TEXT;
+    if (columns > size / 6)
+        return REGION_WORDS;
+    if (thumb > size / 14)
+        return REGION_THUMB;
+    return collisions < size * size / 400 ? REGION_NOISE : REGION_BYTES;
+}
+
+static void label_zeros(const struct part *part, uint8_t *labels, uint32_t windows)
+{
+    static const uint8_t zeros[WINDOW];
+    uint32_t run = 0;
+
+    for (uint32_t i = 0; i <= windows; i++) {
+        if (i < windows && !memcmp(part->data + (size_t)i * WINDOW, zeros, WINDOW)) {
+            run++;
+            continue;
+        }
+        if (run >= MIN_ZERO_WINDOWS)
+            memset(labels + i - run, REGION_ZEROS, run);
+        run = 0;
+    }
+}
+
+static void learn_prices(const struct part *part, const uint8_t *labels, uint32_t windows,
+                         byte_prices prices)
+{
+    uint32_t(*counts)[4][256] = allocate(REGIONS, sizeof *counts);
+    uint32_t totals[REGIONS] = {0};
+
+    for (uint32_t i = 0; i < windows * WINDOW; i++) {
+        counts[labels[i / WINDOW]][i % 4][part->data[i]]++;
+        totals[labels[i / WINDOW]]++;
+    }
+    for (enum region region = 0; region < REGION_MODELS; region++) {
+        /* A model must have enough to work on to pay for its tables. */
+        bool too_rare = totals[region] < windows * WINDOW / 512;
+
+        for (uint32_t i = 0; i < 4 * 256; i++) {
+            uint32_t count = counts[region][i / 256][i % 256];
+            double bits = too_rare ? 24 : log2((totals[region] / 4.0 + 128) / (count + 0.5));
+
+            prices[i / 256][i % 256][region] = (uint16_t)(bits * BIT);
+        }
+    }
+    free(counts);
+}
+
+/* A word close to one of the two before it is cheap among words, whatever its bytes. */
+static uint16_t price_as_words(const uint8_t *window, byte_prices prices)
+{
+    uint32_t total = 0;
+
+    for (const uint8_t *at = window; at < window + WINDOW; at += 4) {
+        uint32_t word = dense_load(DENSE_UNIT_WORD, at);
+        uint32_t price = 0;
+
+        for (uint32_t i = 0; i < 4; i++)
+            price += prices[i][at[i]][REGION_WORDS];
+        for (const uint8_t *before = at; before > window && at - before < 8;) {
+            uint32_t step = word - dense_load(DENSE_UNIT_WORD, before -= 4);
+
+            if (step && magnitude(step) < NEAR)
+                price = smaller(price, NEAR_BITS * BIT);
+        }
+        total += price;
+    }
+    /* Fields have less context than bytes do. */
+    return (uint16_t)smaller(total + total / 10, UINT16_MAX);
+}
+
+/* The cheapest labelling, by Viterbi's algorithm. */
+static void relabel(const struct part *part, uint8_t *labels, uint32_t windows, byte_prices prices)
+{
+    const uint32_t switch_price = SWITCH_BITS * BIT;
+    uint8_t(*came_from)[REGION_MODELS] = allocate(windows, sizeof *came_from);
+    uint32_t excess[REGION_MODELS] = {0};
+    enum region best = 0;
+
+    for (uint32_t i = 0; i < windows; i++) {
+        uint16_t price[REGIONS] = {0};
+
+        for (uint32_t j = 0; j < WINDOW && labels[i] != REGION_ZEROS; j++) {
+            for (enum region region = 0; region < REGIONS; region++)
+                price[region] += prices[j % 4][part->data[i * WINDOW + j]][region];
+        }
+        if (labels[i] != REGION_ZEROS)
+            price[REGION_WORDS] = price_as_words(part->data + i * WINDOW, prices);
+        uint32_t least = excess[best];
+        for (enum region region = 0; region < REGION_MODELS; region++) {
+            bool stays = excess[region] - least < switch_price;
+
+            came_from[i][region] = (uint8_t)(stays ? region : best);
+            excess[region] = (stays ? excess[region] - least : switch_price) + price[region];
+        }
+        for (enum region region = 0; region < REGION_MODELS; region++)
+            best = excess[region] < excess[best] ? region : best;
+    }
+    for (uint32_t i = windows; i-- > 0; best = came_from[i][best]) {
+        if (labels[i] != REGION_ZEROS)
+            labels[i] = (uint8_t)best;
+    }
+    free(came_from);
+}
+
+static void add_blocks(const struct part *part, struct bytes *blocks, enum region region,
+                       uint32_t position, uint32_t end)
+{
+    enum dense_unit unit = unit_of_region(region);
+
+    while (position < end) {
+        uint32_t limit = smaller(end - position,
+                                 region < REGION_TEXT ? part->tuning.block_size : DENSE_MAX_BLOCK);
+        uint32_t size = 0;
+
+        while (size < limit) {
+            uint32_t next = dense_unit_size(unit, dense_load(unit, part->data + position + size));
+
+            if (size + next > limit)
+                break;
+            size += next;
+        }
+        if (!size) {
+            region = REGION_STORED;
+            size = limit;
+        }
+        APPEND(struct block, blocks, .region = region, .position = position, .size = size);
+        position += size;
+    }
+}
+
+void dense_split(struct part *part)
+{
+    uint32_t windows = part->size / WINDOW;
+    uint8_t *labels = allocate(windows + SAMPLE / WINDOW, 1);
+    byte_prices prices = {0};
+    struct bytes blocks = {0};
+
+    for (uint32_t at = 0; at < part->size; at += SAMPLE) {
+        uint32_t size = smaller(part->size - at, SAMPLE);
+
+        memset(labels + at / WINDOW, (int)guess_region(part->data + at, size), SAMPLE / WINDOW);
+    }
+    label_zeros(part, labels, windows);
+    for (int round = 0; round < ROUNDS; round++) {
+        learn_prices(part, labels, windows, prices);
+        relabel(part, labels, windows, prices);
+    }
+    int64_t thumb_lead = 0;
+    for (uint32_t i = 0; i < windows; i++)
+        thumb_lead += (labels[i] == REGION_THUMB) - (labels[i] == REGION_ARM);
+    part->tuning = dense_tuning(thumb_lead > 0);
+    for (uint32_t first = 0, end = 1; first < windows; end++) {
+        if (end == windows || labels[end] != labels[first]) {
+            add_blocks(part, &blocks, labels[first], first * WINDOW, end * WINDOW);
+            first = end;
+        }
+    }
+    add_blocks(part, &blocks, REGION_STORED, windows * WINDOW, part->size);
+    part->blocks = ITEMS(struct block, blocks);
+    part->block_count = COUNT(struct block, blocks);
+    free(labels);
+}

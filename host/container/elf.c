@@ -1,0 +1,262 @@
+#include "host/container/elf.h"
+
+#include <libelf.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "host/util/failure.h"
+#include "lib/image/format.h"
+
+enum { MAX_SEGMENTS = 1024, LOWEST_PAGE_OFFSET = 1 << 30 };
+
+struct reader {
+    struct elf_file *result;
+    struct span file;
+    Elf *elf;
+    const Elf32_Ehdr *header;
+    const Elf32_Phdr *segments;
+    size_t segment_count;
+    struct bytes pieces; /* of struct piece */
+};
+
+/* Bytes of the file that go into the Image. */
+struct piece {
+    uint32_t file_offset;
+    uint32_t size;
+    uint32_t load_addr;
+};
+
+struct symbols {
+    struct optional text, bss_start, bss_stop, init_begin, init_end, xip_rom, v7m_setup;
+};
+
+bool elf_recognise(struct span file)
+{
+    return span_matches(file, 0, ELFMAG, SELFMAG);
+}
+
+static bool damaged(void)
+{
+    return failure("the ELF file is damaged or cut short");
+}
+
+static bool check_machine(struct span file)
+{
+    uint16_t machine = span_le16(file, offsetof(Elf32_Ehdr, e_machine));
+
+    if (file.size < sizeof(Elf32_Ehdr))
+        return damaged();
+    switch (file.data[EI_DATA] == ELFDATA2MSB ? __builtin_bswap16(machine) : machine) {
+    case EM_ARM:
+        return true;
+    case EM_AARCH64:
+        return failure("an ELF file for arm64, not for 32-bit ARM");
+    case EM_386:
+    case EM_X86_64:
+        return failure("an ELF file for x86, not for 32-bit ARM");
+    default:
+        return failure("an ELF file for another architecture than 32-bit ARM");
+    }
+}
+
+static bool read_headers(struct reader *reader)
+{
+    const Elf32_Ehdr *header = reader->header = elf32_getehdr(reader->elf);
+
+    if (!header)
+        return damaged();
+    if (header->e_type == ET_REL)
+        return failure("a relocatable object, not a linked kernel");
+    reader->result->kernel.big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
+    if (reader->result->kernel.big_endian && !(header->e_flags & EF_ARM_BE8))
+        return failure(BE32_REFUSAL);
+
+    /* libelf takes a table that is cut off for an absent one. */
+    reader->segments = elf32_getphdr(reader->elf);
+    if (!reader->segments || (header->e_phoff | header->e_shoff) % sizeof(Elf32_Word) != 0 ||
+        elf_getphdrnum(reader->elf, &reader->segment_count) != 0 ||
+        reader->segment_count > MAX_SEGMENTS ||
+        !span_holds(reader->file, header->e_shoff, header->e_shnum * sizeof(Elf32_Shdr)))
+        return damaged();
+    for (size_t i = 0; i < reader->segment_count; i++)
+        if (reader->segments[i].p_type == PT_INTERP)
+            return failure("a program for userspace, not a kernel");
+    return true;
+}
+
+/* The vectors run at high addresses, yet lie in the midst of the Image. */
+static uint32_t load_addr_of(const struct reader *reader, const Elf32_Shdr *section)
+{
+    for (size_t i = 0; i < reader->segment_count; i++) {
+        const Elf32_Phdr *segment = &reader->segments[i];
+        uint32_t offset = section->sh_offset - segment->p_offset;
+
+        if (segment->p_type == PT_LOAD && offset < segment->p_filesz)
+            return segment->p_paddr + offset;
+    }
+    return section->sh_addr;
+}
+
+static void add_piece(struct reader *reader, struct piece piece)
+{
+    if (reader->pieces.size == 0 || piece.load_addr < reader->result->load_addr)
+        reader->result->load_addr = piece.load_addr;
+    bytes_append(&reader->pieces, &piece, sizeof piece);
+}
+
+static void read_symbols(const struct reader *reader, Elf_Scn *table, struct symbols *symbols)
+{
+    const struct {
+        const char *name;
+        struct optional *value;
+    } wanted[] = {{"_text", &symbols->text},           {"__bss_start", &symbols->bss_start},
+                  {"__bss_stop", &symbols->bss_stop},  {"__init_begin", &symbols->init_begin},
+                  {"__init_end", &symbols->init_end},  {"_xiprom", &symbols->xip_rom},
+                  {"__v7m_setup", &symbols->v7m_setup}};
+    const Elf_Data *data = elf_getdata(table, NULL);
+    size_t names = elf32_getshdr(table)->sh_link;
+
+    for (size_t i = 0; data && data->d_buf && i < data->d_size / sizeof(Elf32_Sym); i++) {
+        const Elf32_Sym *symbol = (const Elf32_Sym *)data->d_buf + i;
+        const char *name = elf_strptr(reader->elf, names, symbol->st_name);
+
+        for (size_t j = 0; name && *name == '_' && j < sizeof wanted / sizeof *wanted; j++)
+            if (strcmp(name, wanted[j].name) == 0)
+                *wanted[j].value = known(symbol->st_value);
+    }
+}
+
+/* Until flatten() knows where the Image starts, image_offset holds the load address. */
+static void read_section(struct reader *reader, const Elf32_Shdr *header)
+{
+    struct elf_file *result = reader->result;
+    struct elf_section section = {.addr = header->sh_addr, .size = header->sh_size};
+    const char *name = elf_strptr(reader->elf, reader->header->e_shstrndx, header->sh_name);
+
+    snprintf(section.name, sizeof section.name, "%.*s", SECTION_NAME_SIZE - 1, name ? name : "");
+    if (header->sh_type == SHT_NOBITS) {
+        if (strcmp(section.name, ".bss") == 0)
+            result->kernel.bss_size = known(section.size);
+    } else if ((header->sh_flags & SHF_ALLOC) && section.size) {
+        section.image_offset = known(load_addr_of(reader, header));
+        add_piece(reader,
+                  (struct piece){header->sh_offset, section.size, section.image_offset.value});
+    } else if (strstr(section.name, "debug") || strcmp(section.name, ".symtab") == 0 ||
+               strcmp(section.name, ".strtab") == 0) {
+        result->debug_size += section.size;
+    }
+    bytes_append(&result->sections, &section, sizeof section);
+}
+
+/* For a file that has been stripped even of its section table. */
+static void read_segments(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->segment_count; i++) {
+        const Elf32_Phdr *segment = &reader->segments[i];
+        /* A segment that starts with the file's own header has the kernel at the entry point. */
+        uint32_t skip = segment->p_offset == 0 ? reader->header->e_entry - segment->p_vaddr : 0;
+
+        if (segment->p_type == PT_LOAD && skip < segment->p_filesz)
+            add_piece(reader, (struct piece){segment->p_offset + skip, segment->p_filesz - skip,
+                                             segment->p_paddr + skip});
+    }
+}
+
+static bool is_kernel_text(uint32_t addr)
+{
+    return addr >= LOWEST_PAGE_OFFSET && addr % TEXT_ALIGNMENT == TEXT_REMAINDER;
+}
+
+static bool read_sections(struct reader *reader, struct symbols *symbols)
+{
+    Elf_Scn *symbol_table = NULL;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));) {
+        const Elf32_Shdr *header = elf32_getshdr(section);
+
+        if (!header)
+            return damaged();
+        if (header->sh_type == SHT_SYMTAB && header->sh_offset % sizeof(Elf32_Word) == 0)
+            symbol_table = section;
+        read_section(reader, header);
+    }
+    if (symbol_table)
+        read_symbols(reader, symbol_table, symbols);
+    else if (is_kernel_text(reader->header->e_entry))
+        symbols->text = known(reader->header->e_entry);
+    if (reader->result->sections.size == 0)
+        read_segments(reader);
+    return true;
+}
+
+static bool apply_symbols(struct elf_file *result, const struct symbols *symbols)
+{
+    if (symbols->xip_rom.known)
+        return failure(XIP_REFUSAL);
+    if (symbols->v7m_setup.known)
+        return failure(CORTEX_M_REFUSAL);
+    if (symbols->text.known)
+        result->kernel.text_offset = known(text_offset_of(symbols->text.value));
+    if (symbols->bss_start.known && symbols->bss_stop.known)
+        result->kernel.bss_size = known(symbols->bss_stop.value - symbols->bss_start.value);
+    if (symbols->init_begin.known && symbols->init_end.known)
+        result->init_size = known(symbols->init_end.value - symbols->init_begin.value);
+    return true;
+}
+
+static bool flatten(struct reader *reader)
+{
+    struct elf_file *result = reader->result;
+    const struct piece *pieces = (const struct piece *)reader->pieces.data;
+    size_t count = reader->pieces.size / sizeof *pieces;
+    uint64_t size = 0;
+    uint64_t copied = 0;
+
+    if (count == 0)
+        return failure("the ELF file has nothing to load");
+    for (size_t i = 0; i < count; i++) {
+        uint64_t end = (uint64_t)pieces[i].load_addr - result->load_addr + pieces[i].size;
+
+        size = end > size ? end : size;
+        copied += pieces[i].size;
+    }
+    if (size > MAX_IMAGE_SIZE)
+        return failure("too large: its sections span %llu bytes, and the limit is 256 MiB",
+                       (unsigned long long)size);
+    for (size_t i = 0; i < count; i++)
+        if (copied > reader->file.size ||
+            !span_holds(reader->file, pieces[i].file_offset, pieces[i].size))
+            return damaged();
+
+    result->flat = (struct bytes){allocate(size, 1), size, size};
+    result->kernel.image = span_of(result->flat);
+    for (size_t i = 0; i < count; i++)
+        memcpy(result->flat.data + (pieces[i].load_addr - result->load_addr),
+               reader->file.data + pieces[i].file_offset, pieces[i].size);
+    for (size_t i = 0; i < result->sections.size / sizeof(struct elf_section); i++)
+        ((struct elf_section *)result->sections.data)[i].image_offset.value -= result->load_addr;
+    return true;
+}
+
+bool elf_read(struct elf_file *elf, struct span file)
+{
+    struct reader reader = {.result = elf, .file = file};
+    struct symbols symbols = {0};
+
+    if (!check_machine(file))
+        return false;
+    elf_version(EV_CURRENT);
+    reader.elf = elf_memory((char *)file.data, file.size);
+
+    bool done = read_headers(&reader) && read_sections(&reader, &symbols) &&
+                apply_symbols(elf, &symbols) && flatten(&reader);
+    elf_end(reader.elf);
+    bytes_free(&reader.pieces);
+    return done;
+}
+
+void elf_free(struct elf_file *elf)
+{
+    bytes_free(&elf->flat);
+    bytes_free(&elf->sections);
+}

@@ -1,0 +1,131 @@
+#include "host/container/uimage.h"
+
+#include <endian.h>
+#include <libdeflate.h>
+#include <string.h>
+
+#include "host/util/failure.h"
+
+enum { MAGIC = 0x27051956, ARCH_ARM = 2, ARCH_ARM64 = 22, WORD = 4 };
+
+/* Words are big-endian. */
+struct header {
+    uint32_t magic, header_crc, time, size, load, entry, data_crc;
+    uint8_t os, arch, type, compression;
+    char name[UIMAGE_NAME_SIZE];
+};
+_Static_assert(sizeof(struct header) == UIMAGE_HEADER_SIZE, "no padding");
+
+static uint32_t header_crc(struct header header)
+{
+    header.header_crc = 0;
+    return htobe32(libdeflate_crc32(0, &header, sizeof header));
+}
+
+static uint32_t data_crc(struct span data)
+{
+    return htobe32(libdeflate_crc32(0, data.data, data.size));
+}
+
+bool uimage_recognise(struct span data)
+{
+    return span_be32(data, 0) == MAGIC;
+}
+
+static bool read_header(struct header *header, struct span data)
+{
+    if (data.size < sizeof *header)
+        return failure("the uImage is cut short");
+    memcpy(header, data.data, sizeof *header);
+    if (header->header_crc != header_crc(*header))
+        return failure("the uImage is damaged: wrong CRC of its header");
+    return header->type == UIMAGE_KERNEL || header->type == UIMAGE_MULTI ||
+           header->type == UIMAGE_NOLOAD ||
+           failure("a uImage of type %u, such as an initrd or a script, not a kernel",
+                   header->type);
+}
+
+bool uimage_holds_kernel(struct span data)
+{
+    struct header header;
+
+    return uimage_recognise(data) && read_header(&header, data);
+}
+
+/* The files' sizes come first and end with 0; each file but the last is padded to a word. */
+static bool split_files(struct uimage *uimage, struct span data)
+{
+    size_t kernel_size = span_be32(data, 0);
+    size_t table_size = 0;
+
+    while (span_be32(data, table_size) != 0)
+        table_size += WORD;
+
+    struct span files = span_from(data, table_size + WORD);
+    if (kernel_size == 0 || kernel_size > files.size)
+        return failure("the uImage's list of files is damaged");
+    uimage->kernel = span_slice(files, 0, kernel_size);
+    uimage->other_sizes = span_slice(data, WORD, table_size - WORD);
+    uimage->other_files = span_from(files, (kernel_size + WORD - 1) / WORD * WORD);
+    return true;
+}
+
+bool uimage_read(struct uimage *uimage, struct span data)
+{
+    struct header header = {0};
+
+    if (!read_header(&header, data))
+        return false;
+    if (header.arch != ARCH_ARM)
+        return failure("a uImage for %s, not for 32-bit ARM",
+                       header.arch == ARCH_ARM64 ? "arm64" : "another architecture");
+
+    struct span body = span_slice(data, sizeof header, be32toh(header.size));
+    if (body.size != be32toh(header.size))
+        return failure("the uImage is cut short: it has %zu of %u bytes", body.size,
+                       be32toh(header.size));
+    if (header.data_crc != data_crc(body))
+        return failure("the uImage is damaged: wrong CRC of its data");
+
+    *uimage = (struct uimage){.time = be32toh(header.time),
+                              .load = be32toh(header.load),
+                              .entry = be32toh(header.entry),
+                              .os = header.os,
+                              .type = header.type,
+                              .is_compressed = header.compression != 0,
+                              .kernel = body,
+                              .size = sizeof header + body.size};
+    memcpy(uimage->name, header.name, sizeof header.name);
+    return header.type != UIMAGE_MULTI || split_files(uimage, body);
+}
+
+void uimage_write(const struct uimage *uimage, struct bytes *out)
+{
+    bytes_extend(out, sizeof(struct header));
+    if (uimage->type == UIMAGE_MULTI) {
+        uint32_t kernel_size = htobe32((uint32_t)uimage->kernel.size);
+
+        bytes_append(out, &kernel_size, sizeof kernel_size);
+        bytes_append(out, uimage->other_sizes.data, uimage->other_sizes.size);
+        bytes_extend(out, WORD);
+    }
+    bytes_append(out, uimage->kernel.data, uimage->kernel.size);
+    if (uimage->other_files.size) {
+        bytes_align(out, WORD);
+        bytes_append(out, uimage->other_files.data, uimage->other_files.size);
+    }
+
+    struct span body = span_from(span_of(*out), sizeof(struct header));
+    struct header header = {.magic = htobe32(MAGIC),
+                            .time = htobe32(uimage->time),
+                            .size = htobe32((uint32_t)body.size),
+                            .load = htobe32(uimage->load),
+                            .entry = htobe32(uimage->entry),
+                            .data_crc = data_crc(body),
+                            .os = uimage->os,
+                            .arch = ARCH_ARM,
+                            .type = uimage->type};
+    memcpy(header.name, uimage->name, strlen(uimage->name));
+    header.header_crc = header_crc(header);
+    memcpy(out->data, &header, sizeof header);
+}

@@ -1,0 +1,130 @@
+#include "host/container/zimage.h"
+
+#include "host/kernel/image.h"
+#include "host/util/failure.h"
+#include "lib/image/format.h"
+
+#define HEADER_WORD(data, field) span_le32(data, offsetof(struct zimage_header, field))
+#define TAG_WORD(tag, field) span_le32(tag, offsetof(struct size_tag, field))
+#define THUMB_NOP_W 0x8000f3af
+#define OLD_EFI_NOP 0x13105a4d /* "MZ" in a test whose result goes unused */
+
+enum { MAX_TABLE_ENTRIES = 16, MAX_STREAMS_TRIED = 16 };
+
+enum { PE_CERTIFICATES = 152 }; /* where a PE32 header has their offset and size */
+
+bool zimage_recognise(struct span data)
+{
+    return HEADER_WORD(data, magic) == ZIMAGE_MAGIC;
+}
+
+bool zimage_has_nops(struct span data)
+{
+    uint32_t nop = HEADER_WORD(data, nops[3]);
+
+    return (nop == ARM_NOP || nop == OLD_EFI_NOP) && HEADER_WORD(data, nops[4]) == nop;
+}
+
+static void read_size_tag(struct zimage *zimage, struct span tag)
+{
+    /* Older files stop after the bss size, and some of them declare two words. */
+    zimage->size_word_offset = known(TAG_WORD(tag, size_word_offset));
+    zimage->image_size = known(span_le32(zimage->file, zimage->size_word_offset.value));
+    zimage->bss_size = known(TAG_WORD(tag, bss_size));
+    if (TAG_WORD(tag, words) > offsetof(struct size_tag, text_offset) / 4)
+        zimage->text_offset = known(TAG_WORD(tag, text_offset));
+}
+
+static void read_table(struct zimage *zimage)
+{
+    struct span entry = span_from(zimage->file, HEADER_WORD(zimage->file, table_offset));
+
+    if (HEADER_WORD(zimage->file, table_magic) != ZIMAGE_TABLE_MAGIC)
+        return;
+    for (int i = 0; i < MAX_TABLE_ENTRIES && TAG_WORD(entry, words); i++) {
+        if (TAG_WORD(entry, tag) == SIZE_TAG)
+            read_size_tag(zimage, entry);
+        entry = span_from(entry, TAG_WORD(entry, words) * sizeof(uint32_t));
+    }
+}
+
+static void read_pe_header(struct zimage *zimage, struct span data)
+{
+    struct span pe = span_from(zimage->file, HEADER_WORD(data, pe_offset));
+
+    if (!span_matches(data, 0, "MZ", 2) || !span_matches(pe, 0, "PE\0", 4))
+        return;
+    zimage->has_efi_entry = true;
+    zimage->signature = span_slice(data, span_le32(pe, PE_CERTIFICATES),
+                                   span_le32(pe, PE_CERTIFICATES + sizeof(uint32_t)));
+}
+
+bool zimage_read(struct zimage *zimage, struct span data)
+{
+    uint32_t size = HEADER_WORD(data, end) - HEADER_WORD(data, start);
+
+    if (HEADER_WORD(data, nops[3]) == THUMB_NOP_W)
+        return failure(CORTEX_M_REFUSAL);
+    if (data.size < sizeof(struct zimage_header))
+        return failure("the zImage is cut short");
+    if (size < sizeof(struct zimage_header))
+        return failure("the zImage is damaged: its header gives it %u bytes", size);
+    if (size > data.size)
+        return failure("the zImage is cut short: it has %zu of %u bytes", data.size, size);
+    *zimage = (struct zimage){
+        .file = span_slice(data, 0, size),
+        .rom_addr = HEADER_WORD(data, start),
+        .big_endian = HEADER_WORD(data, byte_order) == __builtin_bswap32(ZIMAGE_BYTE_ORDER),
+    };
+    read_table(zimage);
+    read_pe_header(zimage, data);
+    return true;
+}
+
+/*
+ * Without a table, a stream must be followed by its size or end with it. It must also be the
+ * kernel, not a file inside a kernel whose own stream is damaged.
+ */
+static bool is_kernel(const struct zimage *zimage, struct span stream, struct span image)
+{
+    size_t end = (size_t)(stream.data - zimage->file.data) + stream.size;
+
+    return zimage->image_size.known ||
+           (image.size &&
+            (span_le32(zimage->file, end) == image.size ||
+             span_le32(zimage->file, end - sizeof(uint32_t)) == image.size) &&
+            (image_recognise(image) || stream.size > zimage->file.size / 2));
+}
+
+static bool try_stream(const struct zimage *zimage, const struct stream_format *format,
+                       struct span start, struct payload *payload, struct bytes *image)
+{
+    struct span rest = start;
+
+    image->size = 0;
+    if (!stream_decode(format, &rest, zimage->image_size.value, image))
+        return false;
+    *payload = (struct payload){format->name, span_slice(start, 0, start.size - rest.size),
+                                format->has_checksum};
+    return is_kernel(zimage, payload->stream, span_of(*image));
+}
+
+/* The wrapper's code holds magic numbers too, so only a stream that decodes counts. */
+bool zimage_decode(const struct zimage *zimage, struct payload *payload, struct bytes *image)
+{
+    unsigned tried = 0;
+
+    if (zimage->image_size.value > MAX_IMAGE_SIZE)
+        return failure(ZIMAGE_CLAIM_REFUSAL, zimage->image_size.value);
+    if (zimage->image_size.known && zimage->image_size.value == 0)
+        return failure("the zImage is damaged: its table gives no size for the kernel");
+    for (size_t at = 0; at < zimage->file.size && tried < MAX_STREAMS_TRIED; at++) {
+        struct span start = span_from(zimage->file, at);
+        const struct stream_format *format = stream_recognise(start);
+
+        if (format && try_stream(zimage, format, start, payload, image))
+            return true;
+        tried += format != NULL;
+    }
+    return failure("the zImage is damaged: no stream in it decodes to a kernel");
+}

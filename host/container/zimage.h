@@ -1,0 +1,37 @@
+/* The header that every zImage has, and the payload of Linux's own. */
+#ifndef HOST_CONTAINER_ZIMAGE_H
+#define HOST_CONTAINER_ZIMAGE_H
+
+#include "host/container/stream/stream.h"
+#include "host/kernel/kernel.h"
+
+#define ARM_NOP 0xe1a00000
+#define EFI_NOP 0xe2255a4d /* starts with "MZ"; two of them cancel out */
+#define ZIMAGE_CLAIM_REFUSAL "too large: it claims a kernel of %u bytes, and the limit is 256 MiB"
+
+struct zimage {
+    struct span file;  /* up to the end that the header gives */
+    uint32_t rom_addr; /* if it is linked to run from there, or 0 */
+    struct optional size_word_offset, image_size, bss_size, text_offset;
+    bool big_endian;
+    bool has_efi_entry;
+    struct span signature; /* the PE certificates, past `file` and any device trees */
+};
+
+struct payload {
+    const char *codec;
+    struct span stream;
+    bool has_checksum;
+};
+
+bool zimage_recognise(struct span data);
+
+/* Whether `data` starts with a zImage's no-ops, whatever follows. */
+bool zimage_has_nops(struct span data);
+
+bool zimage_read(struct zimage *zimage, struct span data);
+
+/* Finds the stream in Linux's wrapper, and decodes it into the empty `image`. */
+bool zimage_decode(const struct zimage *zimage, struct payload *payload, struct bytes *image);
+
+#endif

@@ -1,0 +1,24 @@
+#include "host/util/failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static char text[8192];
+
+bool failure(const char *format, ...)
+{
+    char new_text[sizeof text];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(new_text, sizeof new_text, format, arguments);
+    va_end(arguments);
+    memcpy(text, new_text, strlen(new_text) + 1);
+    return false;
+}
+
+const char *failure_text(void)
+{
+    return text;
+}

@@ -1,0 +1,61 @@
+/* What the stub and the packer ask of a decoder. lib/codec/NAME defines NAME_decode. */
+#ifndef LIB_CODEC_CODEC_H
+#define LIB_CODEC_CODEC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/cpu_features.h"
+#include "lib/image/checksum.h"
+
+enum codec_id { CODEC_GZIP = 1, CODEC_LZ4 = 2, CODEC_XZ = 3, CODEC_DENSE = 4 };
+
+enum {
+    /* Bytes past the input that a decoder may read, and past the output that it may write. */
+    DECODE_SLACK = 512,
+    WORKSPACE_ALIGNMENT = 64,
+};
+
+/*
+ * The input may lie inside the output (see decode_track). So a decoder calls checksum_cover
+ * before it reads a piece of input, best just before, while the piece will stay in the cache.
+ * The caller finishes the sum and compares it afterwards: a decoder sees damaged input, and must
+ * then still end, having stayed within its buffers.
+ */
+struct decode_job {
+    const uint8_t *in; /* word-aligned */
+    uint32_t in_size;
+    uint8_t *out; /* word-aligned */
+    uint32_t out_size;
+    void *workspace; /* uninitialised; the codec's row in the packer gives its size */
+    uint32_t features;
+    struct checksum_pass checksum; /* starts at `in` */
+#ifndef PIGGY_STUB
+    uint32_t lead; /* the most by which output ran ahead of input, each from its start */
+#endif
+};
+
+/* Returns whether the stream was well formed and gave exactly out_size bytes. */
+typedef bool decode_function(struct decode_job *job);
+
+/*
+ * Tells the packer that output up to `written_end` is written while input from `unread` is still
+ * needed. The stub keeps the input that far ahead, plus DECODE_SLACK for the wider stores of
+ * loops in assembly.
+ */
+static inline void decode_track(struct decode_job *job, const uint8_t *unread,
+                                const uint8_t *written_end)
+{
+#ifdef PIGGY_STUB
+    (void)job;
+    (void)unread;
+    (void)written_end;
+#else
+    int64_t lead = (written_end - job->out) - (unread - job->in);
+
+    if (lead > job->lead)
+        job->lead = (uint32_t)lead;
+#endif
+}
+
+#endif

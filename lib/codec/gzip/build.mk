@@ -1,0 +1,12 @@
+# Of zlib only inflate.c is built: zlib_adapter.c stands in for inffast.c and inftrees.c.
+
+gzip_SOURCES := $(addprefix lib/codec/gzip/,block.c tables.c zlib_adapter.c)
+gzip_STUB_SOURCES := lib/codec/gzip/loop.S
+gzip_HOST_SOURCES := host/codec/gzip/encode.c
+
+$(eval $(call library,ZLIB_SRC,zlib,inflate.c zutil.c))
+
+gzip_SOURCES += $(ZLIB_SRC_FILES)
+$(call all_objects,lib/codec/gzip/zlib_adapter.c $(ZLIB_SRC_FILES)): FILE_FLAGS += \
+    -isystem $(ZLIB_SRC) -DZ_SOLO -DNO_GZIP -DZ_PREFIX
+$(call objects,arm,lib/codec/gzip/tables.c): FILE_FLAGS += -O2

@@ -1,7 +1,0 @@
-# Of zlib only inflate.c is built: zlib_adapter.c stands in for inffast.c and inftrees.c.
-$(eval $(call library,ZLIB_SRC,zlib,inflate.c zutil.c))
-
-gzip_SOURCES += $(ZLIB_SRC_FILES)
-$(call all_objects,lib/gzip/zlib_adapter.c $(ZLIB_SRC_FILES)): FILE_FLAGS += \
-    -isystem $(ZLIB_SRC) -DZ_SOLO -DNO_GZIP -DZ_PREFIX
-$(call objects,arm,lib/gzip/tables.c): FILE_FLAGS += -O2

@@ -1,0 +1,47 @@
+#include "lib/image/format.h"
+
+#include <string.h>
+
+const char *format_dropped_arguments(const struct descriptor *descriptor)
+{
+    const char *cmdline = format_cmdline(descriptor);
+
+    return cmdline + strlen(cmdline) + 1;
+}
+
+uint32_t format_console_check(const struct uart *console)
+{
+    const uint32_t words[] = {console->data_addr, console->status_addr, console->ready_mask,
+                              console->ready_value, console->width};
+    uint32_t check = PIGGY_TAG;
+
+    for (unsigned i = 0; i < sizeof words / sizeof words[0]; i++) {
+        check ^= words[i];
+        /* A product alone carries changes only upwards, so those of two top bits would cancel. */
+        check = (check ^ check >> 16) * 0x9e3779b1;
+    }
+    return check;
+}
+
+struct checksum format_stub_sum(const struct piggy_header *header)
+{
+    enum {
+        FIRST = offsetof(struct piggy_header, zimage.branch),
+        SIZE = offsetof(struct piggy_header, piggy.stub_sum) - FIRST,
+    };
+    const uint8_t *file = (const uint8_t *)header;
+    uint32_t code_offset = header->piggy.code_offset;
+    struct checksum_pass pass;
+
+    checksum_start(&pass, file + FIRST, SIZE, 0);
+    checksum_continue(&pass, file + code_offset,
+                      format_descriptor(header)->payload_offset - code_offset);
+    return checksum_finish(&pass);
+}
+
+bool format_stub_sum_matches(const struct piggy_header *header)
+{
+    struct checksum sum = format_stub_sum(header);
+
+    return checksum_equal(&sum, &header->piggy.stub_sum);
+}

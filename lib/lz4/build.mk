@@ -1,1 +1,0 @@
-# The decoder needs no library. This file makes lz4 a codec.

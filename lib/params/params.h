@@ -1,0 +1,35 @@
+/* A device tree or an ATAG list, and what either can say about a boot. */
+#ifndef LIB_PARAMS_PARAMS_H
+#define LIB_PARAMS_PARAMS_H
+
+#include "lib/plan/range.h"
+
+enum params_kind { PARAMS_NONE, PARAMS_ATAGS, PARAMS_TREE };
+
+struct params {
+    enum params_kind kind;
+    void *data;
+    struct range range; /* where the board has it; on the board, `data` is its start */
+};
+
+struct facts {
+    const char *cmdline; /* inside the params, or NULL */
+    struct range initrd;
+    struct range_set banks;
+    bool banks_are_clipped; /* by linux,usable-memory-range */
+    bool has_serial;
+    uint32_t serial_low, serial_high;
+};
+
+/* What to write into the params. NULL and empty members change nothing. */
+struct edits {
+    const char *cmdline;
+    const struct facts *merged;    /* the loader's banks and serial number, for an appended tree */
+    bool drop_banks;               /* of an ATAG list */
+    struct range old_initrd;       /* pointers to this range... */
+    struct range initrd;           /* ...now point here */
+    bool add_initrd;               /* a tree gets pointers even if it had none */
+    struct range old_params_range; /* a tree's reservation of itself is dropped */
+};
+
+#endif

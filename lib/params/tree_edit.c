@@ -1,0 +1,139 @@
+/* Writing the command line, memory, serial number and initrd into a device tree. */
+#include <libfdt.h>
+#include <string.h>
+
+#include "lib/params/text.h"
+#include "lib/params/tree.h"
+
+/* The last bytes of a tree that we have grown. A dump of it, appended elsewhere, will not match. */
+struct stamp {
+    uint32_t tag, addr;
+};
+
+static void put_number(uint8_t *bytes, size_t size, uint32_t number)
+{
+    for (; size-- > 0; number >>= 8)
+        bytes[size] = (uint8_t)number;
+}
+
+static int child_of_root(void *tree, const char *name)
+{
+    int node = tree_child(tree, name);
+
+    return node >= 0 ? node : fdt_add_subnode(tree, 0, name);
+}
+
+static bool make_property(void *tree, int node, const char *name, size_t size, void **value)
+{
+    return node >= 0 && fdt_setprop_placeholder(tree, node, name, (int)size, value) == 0;
+}
+
+static bool set_string(void *tree, int node, const char *name, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    void *value;
+
+    return make_property(tree, node, name, size, &value) && memcpy(value, text, size);
+}
+
+static bool set_banks(void *tree, const struct range_set *banks)
+{
+    size_t address_size = tree_word(tree, 0, "#address-cells", 1) > 1 ? 8 : 4;
+    size_t entry_size = address_size + (tree_word(tree, 0, "#size-cells", 1) > 1 ? 8 : 4);
+    int node = child_of_root(tree, "memory");
+    void *value;
+
+    if (!set_string(tree, node, "device_type", "memory") ||
+        !make_property(tree, node, "reg", banks->count * entry_size, &value))
+        return false;
+    for (uint32_t i = 0; i < banks->count; i++) {
+        uint8_t *entry = (uint8_t *)value + i * entry_size;
+
+        put_number(entry, address_size, banks->ranges[i].start);
+        put_number(entry + address_size, entry_size - address_size, range_size(banks->ranges[i]));
+    }
+    return true;
+}
+
+static bool set_serial(void *tree, const struct facts *facts)
+{
+    char digits[2 * HEX_DIGITS + 1];
+
+    *text_put_hex(text_put_hex(digits, facts->serial_high, 'A'), facts->serial_low, 'A') = '\0';
+    return set_string(tree, 0, "serial-number", digits);
+}
+
+/* Sets the pointer if `add`; otherwise replaces it where it is, if it has the old value. */
+static bool set_pointer(void *tree, const char *name, uint32_t old, uint32_t new, bool add)
+{
+    int size = sizeof new;
+    void *value = NULL;
+
+    if (!add)
+        value = (void *)tree_property(tree, tree_child(tree, "chosen"), name, &size);
+    else if (!make_property(tree, child_of_root(tree, "chosen"), name, sizeof new, &value))
+        return false;
+    if (value && (add || tree_number(value, (uint32_t)size / 4) == old))
+        put_number(value, (size_t)size & ~(size_t)3, new);
+    return true;
+}
+
+static void update_reservations(const struct params *params, const struct edits *edits)
+{
+    struct range range;
+
+    for (uint8_t *entry = NULL; (entry = tree_next_reservation(params->data, entry, &range));) {
+        struct range old = edits->old_initrd, new = edits->initrd;
+
+        if (!tree_is_own_reservation(range, old)) {
+            old = edits->old_params_range;
+            new = params->range;
+        }
+        if (tree_is_own_reservation(range, old) && old.start != new.start) {
+            put_number(entry, 8, new.start);
+            put_number(entry + 8, 8, range_size(new));
+        }
+    }
+}
+
+static struct stamp stamp_for(const struct params *params)
+{
+    return (struct stamp){PIGGY_TAG, params->range.start};
+}
+
+static uint8_t *stamp_place(const struct params *params)
+{
+    return (uint8_t *)params->data + range_size(params->range) - sizeof(struct stamp);
+}
+
+bool tree_is_stamped(const struct params *params)
+{
+    struct stamp stamp = stamp_for(params);
+
+    return memcmp(stamp_place(params), &stamp, sizeof stamp) == 0;
+}
+
+bool tree_edit(const struct params *params, const struct edits *edits)
+{
+    void *tree = params->data;
+    const struct facts *merged = edits->merged;
+    struct range old = edits->old_initrd, new = edits->initrd;
+    bool grows = range_size(params->range) > fdt_totalsize(tree);
+
+    if (grows) {
+        struct stamp stamp = stamp_for(params);
+
+        if (fdt_open_into(tree, tree, (int)range_size(params->range)) != 0)
+            return false;
+        memcpy(stamp_place(params), &stamp, sizeof stamp);
+    }
+    if ((edits->cmdline &&
+         !set_string(tree, child_of_root(tree, "chosen"), "bootargs", edits->cmdline)) ||
+        (merged && merged->banks.count && !set_banks(tree, &merged->banks)) ||
+        (merged && merged->has_serial && !set_serial(tree, merged)))
+        return false;
+    update_reservations(params, edits);
+    return (old.start == new.start && !edits->add_initrd) ||
+           (set_pointer(tree, "linux,initrd-start", old.start, new.start, edits->add_initrd) &&
+            set_pointer(tree, "linux,initrd-end", old.end, new.end, edits->add_initrd));
+}

@@ -1,0 +1,35 @@
+/* From what the loader passed to what the kernel gets: params, command line and initrd. */
+#ifndef LIB_PLAN_HANDOVER_H
+#define LIB_PLAN_HANDOVER_H
+
+#include "lib/params/cmdline.h"
+#include "lib/params/tree.h"
+#include "lib/plan/plan.h"
+
+struct handover {
+    struct params params; /* for the kernel: the appended tree, or else the loader's */
+    struct params notes;  /* the loader's, if a tree is appended */
+    bool is_appended;
+
+    /* Filled in by handover_survey. */
+    struct facts merged;
+    struct cmdline cmdline;
+    bool rewrites_cmdline, drops_banks, adds_initrd, cmdline_names_initrd;
+};
+
+/* Fills in the layout. The indexes are of `params` and `notes`, where those are trees. */
+void handover_survey(struct handover *handover, const struct tree_index index[2],
+                     const struct piggy_header *header, uint32_t load_addr, struct layout *layout);
+
+/* Keeps the new command line in CMDLINE_BUFFER_SIZE bytes, while its sources are still there. */
+void handover_save_cmdline(struct handover *handover, const struct layout *layout,
+                           const struct plan *plan, char *buffer);
+
+/* Whether this move of the params leaves a tree behind that a later boot would take as appended. */
+bool handover_leaves_stale_tree(const struct handover *handover, const struct move *move);
+
+/* Edits the params, which the moves have brought to their place, seen here at `data`. */
+bool handover_edit(struct handover *handover, const struct layout *layout, const struct plan *plan,
+                   void *data, const char *saved_cmdline);
+
+#endif
