@@ -1,10 +1,10 @@
-# The stub: one ELF file per codec, which the packer carries inside it.
+# The stub, as one kit for each codec: see ld/stub.lds. The packer carries the kits inside it.
 
 $(eval $(call library,DTC_SRC,device-tree-compiler,$(addprefix libfdt/,fdt.c fdt_ro.c fdt_rw.c \
     fdt_wip.c)))
 COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 
-# tree_size has checked every tree, so libfdt need only allow for blocks that are out of order.
+# tree_scan has checked every tree, so libfdt need only allow for blocks that are out of order.
 LIBFDT_FLAGS := -DFDT_ASSUME_MASK=0x2f
 $(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += $(LIBFDT_FLAGS)
 
@@ -14,15 +14,16 @@ STUB_SOURCES += $(addprefix boot/,console.c head.S loader.c memmove.S misc.c rep
     work_area.c)
 STUB_SOURCES += $(addprefix boot/cpu/,cpu.c hyp.S mmu.c neon.S vectors.S)
 # Optimising the core as a whole saves a tenth of its bytes.
-CORE_FLAGS := -flto -fbuiltin -ffunction-sections -fno-move-loop-invariants -fno-shrink-wrap
+CORE_FLAGS := -flto -fbuiltin -ffunction-sections -fdata-sections -fno-move-loop-invariants -fno-shrink-wrap
 $(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): GCC_FLAGS = $(CORE_FLAGS)
 
-STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
+KITS_FOLDER := $(BUILD)/kits
+KITS := $(CODECS:%=$(KITS_FOLDER)/%.elf)
 BARE_LINK = $(CROSS_COMPILE)gcc -marm -Os -g $(CORE_FLAGS) -nostdlib -pie \
     -Wl,--gc-sections,--no-dynamic-linker,--build-id=none,-z,noexecstack
-STUB_LINK = $(BARE_LINK) -march=armv4 -Wl,--fix-v4bx -T ld/stub.lds
+KIT_LINK = $(BARE_LINK) -march=armv4 -Wl,--fix-v4bx,--unique,--emit-relocs -T ld/stub.lds
 
-$(STUBS): $(BUILD)/stubs/%.elf: ld/stub.lds FORCE \
+$(KITS): $(BUILD)/kits/%.elf: ld/stub.lds FORCE \
         $$(call objects,arm,$$(STUB_SOURCES) $$($$*_SOURCES) $$($$*_STUB_SOURCES))
-	$(call step,LD,$(STUB_LINK) -Xlinker --defsym=codec_decode=$*_decode $(filter %.o,$^) \
-	    -lc_nano -lgcc -o $@ && $(CROSS_COMPILE)objcopy --strip-symbol= $@)
+	$(call step,LD,$(KIT_LINK) -Xlinker --defsym=codec_decode=$*_decode $(filter %.o,$^) \
+	    -lc_nano -lgcc -o $@)

@@ -1,11 +1,12 @@
 #include "boot/console.h"
 
 #include "boot/cpu/arm.h"
+#include "lib/image/part.h"
 
 /* At 50 ns a read, 50 ms: a full 32-byte FIFO drains in 33 ms at 9600 baud. */
 enum { MAX_POLLS = 1 << 20, SEMIHOSTING_WRITE_CHARACTER = 3 };
 
-static void semihosting_put(char character)
+PART(semihosting) static void semihosting_put(char character)
 {
     register uint32_t operation __asm__("r0") = SEMIHOSTING_WRITE_CHARACTER;
     register const char *argument __asm__("r1") = &character;

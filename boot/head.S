@@ -59,6 +59,11 @@ FUNCTION(jump_to_kernel)
     mov r0, #0
     mov pc, r3
 
+/* Stands in for each function of a part that was left out. Out: r0 = 0. */
+FUNCTION(part_left_out)
+    mov r0, #0
+    mov pc, lr
+
 /* The packer puts the descriptor and the payload here. */
     .section .piggydata, "a"
     .word 0, 0

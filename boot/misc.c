@@ -4,9 +4,8 @@
 #include "boot/report.h"
 #include "boot/work_area.h"
 #include "lib/codec/codec.h"
-#include "lib/image/overlay.h"
+#include "lib/image/part.h"
 
-extern const uint32_t entry[];
 decode_function codec_decode;
 __attribute__((noreturn)) void boot_main(uint32_t machine_id, uint32_t params_addr);
 __attribute__((noreturn)) void jump_to_kernel(uint32_t addr, uint32_t machine_id, uint32_t params);
@@ -21,24 +20,21 @@ static void note_consoles(struct boot *boot)
 
 static void verify_stub(void)
 {
-    const struct piggy_tag *tag = &stub_header.piggy;
-    uint32_t start = address_of(&stub_header);
-    uint32_t descriptor_offset = address_of(&piggy_data) - start;
+    if (!format_stub_size(&stub_header, &stub_header, stub_header.zimage.end) ||
+        !format_stub_sum_matches(&stub_header))
+        report_failure("stub damaged: wrong checksum of %08x-%08x", address_of(&stub_header),
+                       address_of(piggy_data.writes));
+}
 
-    /* The offsets say what to sum, so they come first. */
-    if (tag->code_offset == address_of(entry) - start &&
-        tag->descriptor_offset == descriptor_offset &&
-        piggy_data.payload_offset > descriptor_offset &&
-        piggy_data.payload_offset <= OVERLAY_OFFSET && format_stub_sum_matches(&stub_header))
-        return;
-    report_failure("stub damaged: wrong checksum of %08x-%08x", start,
-                   address_of(piggy_data.writes));
+PART(register_writes) static void write_registers(void)
+{
+    for (uint32_t i = 0; i < piggy_data.write_count; i++)
+        *(volatile uint32_t *)pointer_to(piggy_data.writes[i].addr) = piggy_data.writes[i].value;
 }
 
 static void apply_board_settings(struct boot *boot)
 {
-    for (uint32_t i = 0; i < piggy_data.write_count; i++)
-        *(volatile uint32_t *)pointer_to(piggy_data.writes[i].addr) = piggy_data.writes[i].value;
+    write_registers();
     if (piggy_data.flags & FLAG_SET_MACHINE_ID)
         boot->machine_id = piggy_data.machine_id;
 }
@@ -132,7 +128,7 @@ void boot_main(uint32_t machine_id, uint32_t params_addr)
     apply_board_settings(&boot);
     loader_survey(&boot);
     make_plan(&boot);
-    if (boot.handover.notes.kind == PARAMS_TREE)
+    if (boot.handover.superseded.kind == PARAMS_TREE)
         report_find_console(&boot); /* before the loader's tree is overwritten */
     report_progress(&boot, "Uncompressing Linux...");
     work_area_enter(&boot, boot.plan.first_work_area);

@@ -4,6 +4,7 @@
 
 #include "boot/console.h"
 #include "boot/work_area.h"
+#include "lib/image/part.h"
 #include "lib/params/text.h"
 
 void report_find_console(struct boot *boot)
@@ -24,7 +25,7 @@ static void print(struct boot *boot, const char *text)
         console_put(&boot->console, *text);
 }
 
-void report_progress(struct boot *boot, const char *text)
+PART(banner) void report_progress(struct boot *boot, const char *text)
 {
     if (!(piggy_data.flags & FLAG_BANNER))
         return;

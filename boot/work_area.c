@@ -19,7 +19,7 @@ static void enable_mmu(struct boot *boot)
     plan_written(&boot->layout, plan, &used);
     range_set_add(&used, range_at(payload.start, range_size(payload) + DECODE_SLACK));
     range_set_add(&used, boot->layout.stub);
-    range_set_add(&used, boot->layout.notes);
+    range_set_add(&used, boot->layout.superseded);
     for (int object = 0; object < OBJECT_COUNT; object++) {
         if (plan->places[object].start != boot->layout.objects[object].start)
             range_set_add(&used, boot->layout.objects[object]);
@@ -29,7 +29,9 @@ static void enable_mmu(struct boot *boot)
 
 static void arrive(struct boot *boot)
 {
-    uint32_t start = address_of(&stub_header) + OVERLAY_OFFSET;
+    uint32_t start =
+        address_of(&stub_header) +
+        overlay_run_offset(stub_header.piggy.descriptor_offset, piggy_data.overlay_size);
     uint32_t end = start + piggy_data.overlay_size;
 
     current_boot = boot;

@@ -32,8 +32,7 @@ static inline struct work_area *work_area_of(struct boot *boot)
  * unpacks the overlay, and goes on in boot_in_work_area, with which that begins.
  */
 __attribute__((noreturn)) void work_area_enter(const struct boot *boot, struct range place);
-__attribute__((noreturn, used, section(".overlay.entry"))) void
-boot_in_work_area(struct boot *boot);
+__attribute__((noreturn, used, section(".overlay"))) void boot_in_work_area(struct boot *boot);
 
 /* Cleans all that the plan writes. Does nothing if the MMU is off. */
 void work_area_disable_mmu(struct boot *boot);

@@ -4,21 +4,22 @@ HOST_LIBRARIES := -ldeflate -llzma -llz4 -llzo2 -lzstd -lelf -lfdt -lmd -lm
 # All but main, so that tests and tools can link with them.
 HOST_SOURCES := $(LIB_SOURCES) host/codec/codec.c \
     $(foreach codec,$(CODECS),$($(codec)_SOURCES) $($(codec)_HOST_SOURCES))
-HOST_SOURCES += $(addprefix host/cli/,arguments.c inspect.c pack.c plan.c plan_loader.c \
-    plan_map.c report.c unpack.c verify.c)
-HOST_SOURCES += $(addprefix host/pack/,assemble.c efi.c elf_write.c overlay.c pack.c \
-    settings.c stubs.S wrap.c)
-HOST_SOURCES += $(addprefix host/container/,dtb.c elf.c fit.c foreign.c input.c piggy.c \
-    probe.c uimage.c zimage.c)
+HOST_SOURCES += $(addprefix host/cli/,arguments.c inspect.c pack.c pack_options.c plan.c \
+    plan_loader.c plan_map.c report.c settings_options.c unpack.c verify.c)
+HOST_SOURCES += $(addprefix host/pack/,assemble.c efi.c inherit.c kits.S link.c overlay.c pack.c \
+    parts.c repack.c settings.c stub_elf.c)
+HOST_SOURCES += $(addprefix host/container/,bare_image.c compressed.c container.c dtb.c elf.c \
+    fit.c foreign.c input.c piggy.c place.c prefix.c uimage.c zimage.c)
 HOST_SOURCES += $(addprefix host/container/stream/,gzip.c lz4.c lzma.c lzo.c stream.c zstd.c)
 HOST_SOURCES += $(addprefix host/kernel/,image.c zreladdr.c)
-HOST_SOURCES += $(addprefix host/util/,bytes.c failure.c file.c progress.c text.c)
+HOST_SOURCES += $(addprefix host/util/,arena.c bytes.c failure.c file.c progress.c text.c \
+    warnings.c)
 
-$(call all_objects,host/codec/codec.c host/pack/stubs.S): private FILE_FLAGS += \
+$(call all_objects,host/codec/codec.c host/pack/kits.S): private FILE_FLAGS += \
     -D'CODEC_LIST=$(patsubst %,CODEC(%),$(CODECS))'
 $(call all_objects,host/cli/main.c): FILE_FLAGS += -D'PIGGY_VERSION="$(VERSION)"'
-$(call all_objects,host/pack/stubs.S): private FILE_FLAGS += -I$(BUILD)/stubs
-$(call all_objects,host/pack/stubs.S): $(STUBS) $(EFI_PROGRAM)
+$(call all_objects,host/pack/kits.S): private FILE_FLAGS += -I$(KITS_FOLDER)
+$(call all_objects,host/pack/kits.S): $(KITS) $(EFI_PROGRAM)
 
 # $(call link_host,FLAVOUR[,MORE_LIBRARIES]) is the recipe of any program for the host.
 link_host = $(call step,LD,$(COMPILE_$1) $(LDFLAGS) $(inputs) $(HOST_LIBRARIES) $2 -o $@)
@@ -28,5 +29,12 @@ $(BUILD)/piggy: $(call objects,native,host/cli/main.c $(HOST_SOURCES)) FORCE
 
 $(BUILD)/sanitized/piggy: $(call objects,sanitized,host/cli/main.c $(HOST_SOURCES)) FORCE
 	$(call link_host,sanitized)
+
+# The stub that an image without options has, for gdb and profilers. Making it proves the kit.
+STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
+$(STUBS): $(BUILD)/stubs/%.elf: $(BUILD)/piggy FORCE
+	$(call step,PACK,printf none | $< pack - -o $@ --codec $* --format elf --text-offset 0x8000 \
+	    --bss-size 0)
+all: $(STUBS)
 
 include host/chain.mk

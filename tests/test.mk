@@ -1,7 +1,7 @@
 # `make test`: pytest runs everything, the cmocka programs too. TESTS= takes pytest's arguments.
 
 # Built in parallel before the tests start. Any other target is built when a test asks for it.
-TEST_PROGRAMS += $(BUILD)/piggy $(BUILD)/sanitized/piggy $(UNIT_TESTS)
+TEST_PROGRAMS += $(BUILD)/piggy $(BUILD)/sanitized/piggy $(STUBS) $(UNIT_TESTS)
 
 .PHONY: test test-boards test-programs
 test-programs: $$(TEST_PROGRAMS)

@@ -48,7 +48,7 @@ def test_entry_follows_the_input_unless_told(cli, zimage, image):
 
 def test_only_images_with_the_entry_pay_for_it(zimage, codec):
     plain, efi = (zimage(*option, codec=codec).read_bytes() for option in ([], ["--efi"]))
-    program = built("stubs/efi.bin").read_bytes()
+    program = built("kits/efi.bin").read_bytes()
     assert 0 <= len(efi) - len(plain) - len(program) < 512 and program in efi
     assert program[:64] not in plain
 

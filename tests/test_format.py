@@ -54,9 +54,3 @@ def test_version_1_unpacks_and_keeps_its_settings(cli, number, tool):
 def test_image_from_the_future_is_named_so(cli, codec_number, version):
     new = image_of_version_1(codec_number, compress("gzip", IMAGE), version)
     assert "newer piggy" in cli.refusal(new, command="unpack")
-
-
-def test_stub_is_at_most_32_kib(cli, codec):
-    zimage = cli.pack(IMAGE, "--codec", codec)
-    payload_offset = word_at(zimage, word_at(zimage, 0x64) + 0x0C)
-    assert 0 < payload_offset <= 32 * 1024

@@ -4,7 +4,7 @@
 
 enum {
     /* Kernels before 5.11 hang without a word at a base that is less aligned. */
-    BASE_ALIGNMENT = 16 << 20,
+    SAFE_BASE_ALIGNMENT = 16 << 20,
     /* For the planner's alignments: a large tree that it moves starts a section. */
     SPARE_SIZE = SECTION_BYTES,
 };
@@ -60,8 +60,8 @@ static bool find_place(struct arena *arena, struct layout *layout, const struct 
             return true;
         if (format_descriptor(stub)->flags & FLAG_FIXED_ZRELADDR)
             return false;
-        layout->base += BASE_ALIGNMENT;
-        layout->zreladdr = address_add(layout->zreladdr, BASE_ALIGNMENT);
+        layout->base += SAFE_BASE_ALIGNMENT;
+        layout->zreladdr = address_add(layout->zreladdr, SAFE_BASE_ALIGNMENT);
     }
 }
 

@@ -4,7 +4,7 @@ FLAVOURS += efi
 COMPILE_efi = $(COMPILE_arm) -march=armv6
 $(eval $(call flavour_rule,efi))
 
-EFI_PROGRAM := $(BUILD)/stubs/efi.bin
+EFI_PROGRAM := $(KITS_FOLDER)/efi.bin
 EFI_SOURCES := $(LIB_SOURCES) $(CHECKSUM_STUB_SOURCES) $(DTC_SRC_FILES) $(CACHE_SOURCES) \
     boot/cpu/cpu.c boot/memmove.S boot/string.c
 EFI_SOURCES += $(addprefix boot/efi/,arena.c files.c firmware.c image.c initrd.c main.c \

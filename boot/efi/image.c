@@ -3,24 +3,11 @@
 #include <string.h>
 
 #include "boot/cpu/arm.h"
-#include "lib/image/overlay.h"
 #include "lib/image/pe.h"
 #include "lib/params/tree.h"
 
 static const struct guid loaded_image_protocol = {
     0x5b1b31a1, 0x9562, 0x11d2, {0x8e, 0x3f, 0x00, 0xa0, 0xc9, 0x69, 0x72, 0x3b}};
-
-static bool stub_is_whole(const struct piggy_header *stub, uint32_t size)
-{
-    const struct piggy_tag *tag = &stub->piggy;
-
-    if (tag->descriptor_offset % 4 || tag->code_offset % 4 ||
-        tag->descriptor_offset > size - sizeof(struct descriptor) ||
-        format_descriptor(stub)->payload_offset > size ||
-        format_descriptor(stub)->payload_offset < tag->code_offset)
-        return false;
-    return format_stub_sum_matches(stub);
-}
 
 static bool part_is_whole(const struct image *image, uint32_t offset, uint32_t size,
                           const struct checksum *expected)
@@ -40,14 +27,16 @@ bool image_open(struct image *image, struct firmware *firmware)
     image->size = (uint32_t)image->loaded->size - PE_SECTION_ADDR + PE_HEADERS_SIZE;
 
     const uint8_t *section = image->file + PE_HEADERS_SIZE;
-    uint32_t stub_limit = image->size < OVERLAY_OFFSET ? image->size : OVERLAY_OFFSET;
+    uint32_t stub_size = format_stub_size((const void *)section, image->file, image->size);
 
-    image->stub = firmware_allocate(firmware, stub_limit);
-    if (!image->stub)
-        return false;
-    memcpy(image->stub, section, sizeof *image->stub);
-    memcpy((uint8_t *)image->stub + PE_HEADERS_SIZE, section, stub_limit - PE_HEADERS_SIZE);
-    if (!stub_is_whole(image->stub, stub_limit))
+    if (stub_size > PE_HEADERS_SIZE) {
+        image->stub = firmware_allocate(firmware, stub_size);
+        if (!image->stub)
+            return false;
+        memcpy(image->stub, section, sizeof *image->stub);
+        memcpy((uint8_t *)image->stub + PE_HEADERS_SIZE, section, stub_size - PE_HEADERS_SIZE);
+    }
+    if (!image->stub || !format_stub_sum_matches(image->stub))
         return firmware_fail(firmware, "stub damaged: wrong checksum");
 
     const struct descriptor *descriptor = format_descriptor(image->stub);

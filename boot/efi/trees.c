@@ -17,7 +17,7 @@ static bool take_tree(struct tree_source *source, void *tree, uint32_t limit,
                       const struct firmware *firmware)
 {
     uint32_t addr = address_of(tree);
-    uint32_t size = addr % 4 ? 0 : tree_size(tree, limit, &source->index);
+    uint32_t size = addr % 4 ? 0 : tree_scan(tree, limit, &source->index);
 
     source->params = (struct params){PARAMS_TREE, tree, range_at(addr, size)};
     return size || firmware_fail(firmware, "broken DTB at %08x", addr);

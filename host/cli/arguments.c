@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/util/failure.h"
+#include "host/util/optional.h"
+
 enum { FIRST_LONG_OPTION = 256, HELP_COLUMN = 28 };
 
 void usage_error(const char *format, ...)
@@ -23,12 +26,29 @@ static bool is_output(const struct command_option *option)
     return strcmp(option->name, "output") == 0;
 }
 
-static void print_help(const struct command *command)
+/* The options of all groups, with offsets that count in the request. Ends with an empty row. */
+static struct command_option *all_options(const struct command *command)
+{
+    struct bytes all = {0};
+
+    for (const struct option_group *group = command->groups; group->options; group++) {
+        for (const struct command_option *option = group->options; option->name; option++) {
+            struct command_option row = *option;
+
+            row.offset += group->offset;
+            bytes_append(&all, &row, sizeof row);
+        }
+    }
+    bytes_extend(&all, sizeof(struct command_option));
+    return (struct command_option *)all.data;
+}
+
+static void print_help(const struct command *command, const struct command_option *options)
 {
     printf("Usage: piggy %s %s\n\n%s.\nINPUT is recognised by its content; - is standard input.\n"
            "\nOptions:\n",
            command->name, command->synopsis, command->summary);
-    for (const struct command_option *option = command->options; option->name; option++) {
+    for (const struct command_option *option = options; option->name; option++) {
         int width = printf("  %s--%s %s", is_output(option) ? "-o, " : "", option->name,
                            option->value ? option->value : "");
 
@@ -37,74 +57,70 @@ static void print_help(const struct command *command)
     printf("%-*sshow this text\n\nExample:\n  %s\n", HELP_COLUMN, "  -h, --help", command->example);
 }
 
-/* The table for getopt_long. Sets `has_output` if the command takes -o. */
-static struct option *long_options(const struct command *command, bool *has_output)
+/* The table for getopt_long. Sets `output` if the command takes -o. */
+static struct option *long_options(const struct command_option *options,
+                                   const struct command_option **output)
 {
     struct bytes table = {0};
     const struct option last[] = {{"help", no_argument, NULL, 'h'}, {0}};
 
-    for (int i = 0; command->options[i].name; i++) {
-        const struct command_option *option = &command->options[i];
-        struct option row = {option->name, option->value != NULL, NULL, FIRST_LONG_OPTION + i};
+    for (int i = 0; options[i].name; i++) {
+        struct option row = {options[i].name, options[i].value != NULL, NULL,
+                             FIRST_LONG_OPTION + i};
 
-        *has_output |= is_output(option);
+        if (is_output(&options[i]))
+            *output = &options[i];
         bytes_append(&table, &row, sizeof row);
     }
     bytes_append(&table, last, sizeof last);
     return (struct option *)table.data;
 }
 
-struct arguments arguments_parse(const struct command *command, int argc, char **argv)
+const char *arguments_parse(const struct command *command, int argc, char **argv, void *request)
 {
-    bool has_output = false;
-    struct option *table = long_options(command, &has_output);
-    struct arguments arguments = {.given = allocate((size_t)argc, sizeof *arguments.given)};
-    struct given_option *next = arguments.given;
+    struct command_option *options = all_options(command);
+    const struct command_option *output = NULL;
+    struct option *table = long_options(options, &output);
+    bool lacks_output = output != NULL;
     int code;
 
     argv[0] = "piggy"; /* getopt's messages start with it */
-    while ((code = getopt_long(argc, argv, has_output ? "ho:" : "h", table, NULL)) != -1) {
+    while ((code = getopt_long(argc, argv, output ? "ho:" : "h", table, NULL)) != -1) {
         if (code == '?')
             exit(EXIT_USAGE);
         if (code == 'h') {
-            print_help(command);
+            print_help(command, options);
             exit(EXIT_SUCCESS);
         }
-        next->name = code == 'o' ? "output" : table[code - FIRST_LONG_OPTION].name;
-        next->value = optarg ? optarg : "";
-        next++;
+
+        const struct command_option *option =
+            code == 'o' && output ? output : &options[code - FIRST_LONG_OPTION];
+        option->read((char *)request + option->offset, option->name, optarg);
+        lacks_output &= option != output;
     }
     free(table);
-    if (argc - optind != 1 || (has_output && !argument(&arguments, "output")))
+    free(options);
+    if (argc - optind != 1 || lacks_output)
         usage_error("usage: piggy %s %s", command->name, command->synopsis);
-    arguments.input = argv[optind];
-    return arguments;
+    return argv[optind];
 }
 
-const char *argument_at(const struct arguments *arguments, const char *name, unsigned index)
+void read_flag(void *field, const char *name, const char *text)
 {
-    for (const struct given_option *given = arguments->given; given->name; given++)
-        if (strcmp(given->name, name) == 0 && index-- == 0)
-            return given->value;
-    return NULL;
+    (void)name;
+    (void)text;
+    *(bool *)field = true;
 }
 
-const char *argument(const struct arguments *arguments, const char *name)
+void read_text(void *field, const char *name, const char *text)
 {
-    const char *last = NULL;
-
-    for (unsigned i = 0; argument_at(arguments, name, i); i++)
-        last = argument_at(arguments, name, i);
-    return last;
+    (void)name;
+    *(const char **)field = text;
 }
 
-bool argument_number(const struct arguments *arguments, const char *name, uint32_t *number)
+void read_number(void *field, const char *name, const char *text)
 {
-    const char *text = argument(arguments, name);
-
-    if (text)
-        *number = parse_number(name, text);
-    return text != NULL;
+    *(struct optional *)field = known(parse_number(name, text));
 }
 
 /* Returns the end of the number that starts `text`, or NULL if none does or it is too large. */

@@ -1,33 +1,19 @@
-/* A command's parsed command line. Wrong usage ends the program with a message and status 2. */
+/* Reading a command's options into its request. Wrong usage ends the program with a message and
+ * status 2. */
 #ifndef HOST_CLI_ARGUMENTS_H
 #define HOST_CLI_ARGUMENTS_H
 
 #include "host/cli/command.h"
 #include "host/util/bytes.h"
 
-enum { EXIT_USAGE = 2 };
+/*
+ * Fills a zeroed request, and returns the path of the input. argv[0] is the command's name.
+ * Answers --help itself, and exits.
+ */
+const char *arguments_parse(const struct command *command, int argc, char **argv, void *request);
 
-struct given_option {
-    const char *name;
-    const char *value; /* "" if the option takes none */
-};
-
-struct arguments {
-    const char *input;
-    struct given_option *given; /* in order; ends with an empty row */
-};
-
-/* argv[0] is the command's name. Answers --help itself, and exits. The caller frees `given`. */
-struct arguments arguments_parse(const struct command *command, int argc, char **argv);
-
-/* The value of the option's index-th use, or NULL. */
-const char *argument_at(const struct arguments *arguments, const char *name, unsigned index);
-
-/* The value of the option's last use, or NULL. */
-const char *argument(const struct arguments *arguments, const char *name);
-
-/* Stores the option's number and returns true, if the option was given. */
-bool argument_number(const struct arguments *arguments, const char *name, uint32_t *number);
+/* For fields of the types bool, const char * and struct optional. */
+option_reader read_flag, read_text, read_number;
 
 /* Reads all of `text`, the value of option `name`: decimal or 0x hex, then K, M or G if wanted. */
 uint32_t parse_number(const char *name, const char *text);

@@ -1,9 +1,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/cli/arguments.h"
 #include "host/cli/report.h"
 #include "host/container/dtb.h"
+#include "host/container/elf.h"
 #include "host/container/input.h"
+#include "host/container/uimage.h"
 #include "host/kernel/image.h"
 #include "host/kernel/zreladdr.h"
 #include "host/pack/settings.h"
@@ -28,7 +31,7 @@ static bool boots_in(const struct piggy_header *header, uint32_t ram_size)
 }
 
 /* The fewest pages in which the planner finds a way. */
-static struct optional own_ram_needed(const struct piggy_header *header)
+static struct optional piggy_ram_needed(const struct piggy_header *header)
 {
     uint32_t enough = DEFAULT_LOWMEM_SIZE;
 
@@ -41,41 +44,39 @@ static struct optional own_ram_needed(const struct piggy_header *header)
 }
 
 /* From the start of RAM, to reach the kernel and hold its bss; without device tree or initrd. */
-static struct optional ram_needed(const struct input *input)
+static struct optional ram_needed(const struct found_kernel *found)
 {
-    const struct kernel *kernel = &input->kernel;
+    const struct kernel *kernel = &found->kernel;
     uint64_t past_image = kernel->bss_size.value;
 
-    if (input->own)
-        return own_ram_needed(input->own);
+    if (found->piggy)
+        return piggy_ram_needed(found->piggy);
     /* Linux's wrapper moves itself to the end of the Image. */
-    if (input->zimage.file.size && input->zimage.file.size + LINUX_WRAPPER_SCRATCH > past_image)
-        past_image = input->zimage.file.size + LINUX_WRAPPER_SCRATCH;
+    if (found->zimage && found->zimage->file.size + LINUX_WRAPPER_SCRATCH > past_image)
+        past_image = found->zimage->file.size + LINUX_WRAPPER_SCRATCH;
 
     uint64_t size = kernel->text_offset.value + kernel->image.size + past_image;
     return (struct optional){
         kernel->text_offset.known && kernel->bss_size.known && size <= UINT32_MAX, (uint32_t)size};
 }
 
-static void report_kernel(struct report *report, const struct input *input)
+static void report_kernel(struct report *report, const struct found_kernel *found)
 {
-    const struct kernel *kernel = &input->kernel;
+    const struct kernel *kernel = &found->kernel;
     struct span line = image_version(kernel->image);
     char *version = line.size ? strndup((const char *)line.data, line.size) : NULL;
 
-    report_text(report, "file", input->name);
-    report_number(report, "file_size", input->file.content.size, DECIMAL);
     report_text(report, "version", version);
     report_number(report, "image_size", kernel->image.size, DECIMAL);
-    report_text(report, "codec", input->payload.codec);
-    if (input->payload.codec)
+    report_text(report, "codec", found->payload.codec);
+    if (found->payload.codec)
         report_fraction(report, "ratio",
-                        (double)input->payload.stream.size / (double)kernel->image.size);
+                        (double)found->payload.stream.size / (double)kernel->image.size);
     report_optional(report, "text_offset", kernel->text_offset, HEX);
     report_optional(report, "bss_size", kernel->bss_size, DECIMAL);
-    report_optional(report, "ram_needed", ram_needed(input), DECIMAL);
+    report_optional(report, "ram_needed", ram_needed(found), DECIMAL);
     report_text(report, "byte_order", kernel->big_endian ? "BE8" : "little-endian");
-    report_flag(report, "efi_entry", input->zimage.has_efi_entry);
+    report_flag(report, "efi_entry", found->zimage && found->zimage->has_efi_entry);
     free(version);
 }
 
@@ -115,12 +116,12 @@ static void report_settings(struct report *report, const struct descriptor *desc
         report_flag(report, "ignore_loader_memory", true);
 }
 
-static void report_machine_id(struct report *report, const struct input *input)
+static void report_machine_id(struct report *report, const struct found_kernel *found)
 {
-    if (input->own && format_descriptor(input->own)->flags & FLAG_SET_MACHINE_ID)
-        report_number(report, "machine_id", format_descriptor(input->own)->machine_id, DECIMAL);
-    else if (input->machine_id.known)
-        report_number(report, "machine_id", input->machine_id.value, DECIMAL);
+    if (found->piggy && format_descriptor(found->piggy)->flags & FLAG_SET_MACHINE_ID)
+        report_number(report, "machine_id", format_descriptor(found->piggy)->machine_id, DECIMAL);
+    else if (found->machine_id.known)
+        report_number(report, "machine_id", found->machine_id.value, DECIMAL);
 }
 
 static void report_linux_wrapper(struct report *report, struct span zimage)
@@ -137,13 +138,12 @@ static void report_layers(struct report *report, const struct input *input)
         {"depth", 5}, {"kind", -13}, {"offset", 10}, {"size", 10}, {0}};
 
     report_table(report, "layers", columns);
-    for (size_t i = 0; i < input_layer_count(input); i++) {
-        const struct layer *layer = input_layer(input, i);
-
+    for (const struct layer *layer = input->whole.first_inner; layer;
+         layer = layer_following(layer)) {
         report_number(report, NULL, layer->depth, DECIMAL);
         report_text(report, NULL, layer->kind);
         report_number(report, NULL, layer->offset, HEX);
-        report_number(report, NULL, layer->size, DECIMAL);
+        report_number(report, NULL, layer->data.size, DECIMAL);
     }
     report_table_end(report);
 }
@@ -160,13 +160,13 @@ static void report_dtb_rows(struct report *report, struct span trees)
     }
 }
 
-static void report_dtbs(struct report *report, const struct input *input)
+static void report_dtbs(struct report *report, const struct found_kernel *found)
 {
     static const struct column columns[] = {{"size", 8}, {"damaged", -7}, {"model", 0}, {0}};
 
     report_table(report, "dtbs", columns);
-    report_dtb_rows(report, input->dtbs);
-    report_dtb_rows(report, input->fit_dtb);
+    report_dtb_rows(report, found->dtbs);
+    report_dtb_rows(report, found->fit_dtb);
     report_table_end(report);
 }
 
@@ -200,42 +200,52 @@ static void report_sections(struct report *report, const struct elf_file *elf)
 
 static void inspect(struct report *report, const struct input *input)
 {
-    const struct elf_file *elf = &input->elf;
+    const struct found_kernel *found = &input->found;
+    const struct elf_file *elf = found->elf;
 
-    report_kernel(report, input);
-    if (elf->flat.size) {
+    report_text(report, "file", input->name);
+    report_number(report, "file_size", input->file.content.size, DECIMAL);
+    report_kernel(report, found);
+    if (elf) {
         report_optional(report, "init_size", elf->init_size, DECIMAL);
         report_number(report, "debug_size", elf->debug_size, DECIMAL);
     }
-    if (input->uimage.size)
-        report_uimage(report, &input->uimage);
-    report_machine_id(report, input);
-    if (input->zimage.file.size && !input->own)
-        report_linux_wrapper(report, input->zimage.file);
-    if (input->own) {
-        report_settings(report, format_descriptor(input->own));
-        report_writes(report, format_descriptor(input->own));
+    if (found->uimage)
+        report_uimage(report, found->uimage->details);
+    report_machine_id(report, found);
+    if (found->zimage && !found->piggy)
+        report_linux_wrapper(report, found->zimage->file);
+    if (found->piggy) {
+        report_settings(report, format_descriptor(found->piggy));
+        report_writes(report, format_descriptor(found->piggy));
     }
     report_layers(report, input);
-    report_dtbs(report, input);
-    if (elf->flat.size)
+    report_dtbs(report, found);
+    if (elf)
         report_sections(report, elf);
     report_end(report);
 }
 
-static bool run(const struct arguments *arguments)
+struct request {
+    bool json;
+};
+
+static bool run(const char *input_path, void *fields)
 {
+    const struct request *request = fields;
+    struct warnings warnings = {0};
     struct input input = {0};
-    bool loaded = input_load(&input, arguments->input, REFUSE_UNKNOWN);
+    bool loaded = input_load(&input, input_path, REFUSE_UNKNOWN, &warnings);
 
     if (loaded)
-        inspect(&(struct report){.json = argument(arguments, "json") != NULL}, &input);
+        inspect(&(struct report){.json = request->json}, &input);
+    warnings_finish(&warnings, false);
     input_free(&input);
     return loaded;
 }
 
 static const struct command_option options[] = {
-    {"json", NULL, "print one JSON object, for scripts"},
+    {"json", NULL, "print one JSON object, for scripts", read_flag, offsetof(struct request, json)},
     {0},
 };
 
@@ -244,6 +254,7 @@ const struct command inspect_command = {
     .synopsis = "INPUT [--json]",
     .summary = "Show a file's layers, and the facts about its kernel",
     .example = "piggy inspect /boot/vmlinuz",
-    .options = options,
+    .groups = (const struct option_group[]){{options, 0}, {0}},
+    .request_size = sizeof(struct request),
     .run = run,
 };

@@ -32,9 +32,9 @@ static bool run_command(int argc, char **argv)
     if (!*command)
         usage_error("'%s' is not a command; see piggy --help", argv[0]);
 
-    struct arguments arguments = arguments_parse(*command, argc, argv);
-    bool done = (*command)->run(&arguments);
-    free(arguments.given);
+    void *request = allocate(1, (*command)->request_size + 1);
+    bool done = (*command)->run(arguments_parse(*command, argc, argv, request), request);
+    free(request);
     return done;
 }
 
@@ -53,7 +53,7 @@ int main(int argc, char **argv)
         puts("piggy " PIGGY_VERSION);
     } else if (!run_command(argc - 1, argv + 1)) {
         text_print_message("", failure_text());
-        return EXIT_FAILURE;
+        return failure_status();
     }
     if (fflush(stdout) != 0 || ferror(stdout))
         err(EXIT_FAILURE, "standard output");

@@ -2,60 +2,57 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "host/cli/arguments.h"
+#include "host/cli/pack_options.h"
 #include "host/cli/plan_loader.h"
 #include "host/cli/plan_map.h"
 #include "host/container/dtb.h"
+#include "host/container/input.h"
 #include "host/pack/pack.h"
 #include "host/util/failure.h"
 #include "host/util/text.h"
 #include "lib/plan/handover.h"
 
+struct request {
+    struct optional load_addr;
+    struct loader loader;
+    struct pack_request pack;
+};
+
 struct dry_run {
     uint32_t load_addr;
     struct loader loader;
+    struct warnings warnings;
     struct input input;
-    struct bytes packed;
+    struct packed packed;
     const struct piggy_header *header;
     struct span dtbs; /* what follows the zImage */
-    void *appended_tree;
+    struct findings findings;
     struct handover handover;
     struct layout layout;
     struct plan plan;
 };
 
-/* Copies the options that are pack's, and returns whether there are any. */
-static bool pick_pack_options(const struct arguments *arguments, struct given_option *picked)
+static bool load_image(struct dry_run *run, const char *path, const struct pack_request *request)
 {
-    static const char *const names[] = {"codec", "text-offset", "bss-size", "zreladdr"};
-    size_t count = 0;
+    const struct found_kernel *found = &run->input.found;
+    bool has_pack_options = request->codec || request->text_offset.known ||
+                            request->bss_size.known || request->settings.zreladdr.known;
 
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
-        if (argument(arguments, names[i]))
-            picked[count++] = (struct given_option){names[i], argument(arguments, names[i])};
-    }
-    return count != 0;
-}
-
-static bool load_image(struct dry_run *run, const struct arguments *arguments)
-{
-    struct given_option picked[5] = {{0}};
-    bool has_pack_options = pick_pack_options(arguments, picked);
-    const struct arguments for_pack = {arguments->input, picked};
-
-    if (!input_load(&run->input, arguments->input, pack_strictness(&for_pack)))
+    if (!input_load(&run->input, path, request_strictness(request), &run->warnings))
         return false;
-    if (run->input.own && !has_pack_options) {
-        run->header = run->input.own;
-        run->dtbs = run->input.dtbs;
-        return input_check_dtbs(&run->input);
+    if (found->piggy && !has_pack_options) {
+        run->header = found->piggy;
+        run->dtbs = found->dtbs;
+        return input_check_dtbs(found);
     }
-    if (!pack_zimage(&run->input, &for_pack, &run->packed))
+    if (!pack_zimage(found, request, &run->warnings, &run->packed))
         return false;
-    run->header = (const struct piggy_header *)run->packed.data;
-    run->dtbs = span_from(span_of(run->packed), run->header->zimage.end);
+    run->header = (const struct piggy_header *)run->packed.zimage.data;
+    run->dtbs = span_from(span_of(run->packed.zimage), run->header->zimage.end);
     text_print(stdout, run->input.name);
     printf(" was packed first, with %s. The plan is for that image.\n\n",
-           pack_codec(&for_pack)->name);
+           request_codec(request)->name);
     return true;
 }
 
@@ -66,24 +63,21 @@ static bool has_appended_tree(const struct dry_run *run)
 
 static bool survey(struct dry_run *run)
 {
-    struct handover *handover = &run->handover;
-    struct tree_index index[2] = {run->loader.index, run->loader.index};
+    struct scanned_params *appended = &run->findings.appended;
 
-    handover->is_appended = has_appended_tree(run);
-    handover->params = run->loader.params;
-    if (handover->is_appended) {
-        if (!(run->appended_tree = dtb_copy(run->dtbs)))
+    run->findings.loaders = run->loader.made;
+    if (has_appended_tree(run)) {
+        if (!(appended->params.data = dtb_copy(run->dtbs)))
             return false;
-        uint32_t size = tree_size(run->appended_tree, (uint32_t)run->dtbs.size, &index[0]);
+        uint32_t size =
+            tree_scan(appended->params.data, (uint32_t)run->dtbs.size, &appended->index);
 
         if (!size)
             return failure("%s: the stub cannot use the appended DTB", run->input.name);
-        handover->notes = handover->params;
-        handover->params =
-            (struct params){PARAMS_TREE, run->appended_tree,
-                            range_at(run->load_addr + run->header->zimage.end, size)};
+        appended->params.kind = PARAMS_TREE;
+        appended->params.range = range_at(run->load_addr + run->header->zimage.end, size);
     }
-    handover_survey(handover, index, run->header, run->load_addr, &run->layout);
+    handover_survey(&run->handover, &run->findings, run->header, run->load_addr, &run->layout);
     return true;
 }
 
@@ -113,7 +107,7 @@ static bool check_in_ram(const struct loader *loader, const char *name, struct r
 static bool check_loading(const struct dry_run *run)
 {
     const struct loader *loader = &run->loader;
-    struct range params = loader->params.range;
+    struct range params = loader->made.params.range;
     uint64_t size = run->header->zimage.end + (uint64_t)run->dtbs.size;
     struct range file = range_at(run->load_addr, (uint32_t)size);
 
@@ -121,10 +115,10 @@ static bool check_loading(const struct dry_run *run)
         return failure("a zImage at %08x is not word-aligned, or ends past 4 GiB", run->load_addr);
     if (range_overlaps(params, file))
         return failure("%s %08x-%08x overlaps the zImage loaded at %08x-%08x",
-                       params_name(&loader->params), params.start, params.end, file.start,
+                       params_name(&loader->made.params), params.start, params.end, file.start,
                        file.end);
     return check_in_ram(loader, "zImage", file) &&
-           check_in_ram(loader, params_name(&loader->params), params) &&
+           check_in_ram(loader, params_name(&loader->made.params), params) &&
            check_in_ram(loader, "initrd", loader->initrd);
 }
 
@@ -139,7 +133,7 @@ static void add_loaded(struct map *map, const struct dry_run *run)
         map_add(map, "reserved", reserved.ranges[i], ALWAYS);
     map_add(map, "reserved", layout->reservation_in_kernel, ALWAYS);
     map_add(map, "stub", layout->stub, AT_ENTRY);
-    map_add(map, params_name(&run->handover.notes), layout->notes, AT_ENTRY);
+    map_add(map, params_name(&run->handover.superseded), layout->superseded, AT_ENTRY);
     for (enum object object = 0; object < OBJECT_COUNT; object++)
         map_add(map, object_name(run, object), layout->objects[object], AT_ENTRY);
 }
@@ -233,35 +227,37 @@ static bool print_plan(struct dry_run *run)
     return true;
 }
 
-static bool run_plan(const struct arguments *arguments)
+static bool run_plan(const char *input_path, void *fields)
 {
-    struct dry_run run = {0};
+    const struct request *request = fields;
+    struct dry_run run = {.load_addr = request->load_addr.value, .loader = request->loader};
 
-    if (!argument_number(arguments, "load", &run.load_addr))
+    if (!request->load_addr.known)
         usage_error("plan needs --load, the address at which the zImage starts to run");
-    loader_parse(&run.loader, arguments);
+    loader_check_options(&run.loader);
 
-    bool done = load_image(&run, arguments) &&
+    bool done = load_image(&run, input_path, &request->pack) &&
                 loader_make_params(&run.loader, has_appended_tree(&run)) && check_loading(&run) &&
                 survey(&run) && print_plan(&run);
 
-    free(run.loader.params.data);
-    free(run.appended_tree);
-    bytes_free(&run.packed);
+    warnings_finish(&run.warnings, false);
+    free(run.loader.made.params.data);
+    free(run.findings.appended.params.data);
+    packed_free(&run.packed);
     input_free(&run.input);
     return done;
 }
 
 static const struct command_option options[] = {
-    {"ram", "BASE:SIZE", "a bank of RAM, in place of the DTB's; may be repeated"},
-    {"load", "ADDR", "where the loader puts the zImage"},
-    {"dtb-at", "ADDR:SIZE", "where it puts the DTB; with --dtb, ADDR is enough"},
-    {"dtb", "FILE", "the DTB or ATAG list that it passes"},
-    {"initrd-at", "ADDR:SIZE", "where it puts the initrd"},
-    {"codec", "NAME", "pack the input first, as pack does with this option"},
-    {"text-offset", "N", "likewise"},
-    {"bss-size", "N", "likewise"},
-    {"zreladdr", "ADDR", "likewise"},
+    {"load", "ADDR", "where the loader puts the zImage", read_number,
+     offsetof(struct request, load_addr)},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {options, 0},
+    {loader_options, offsetof(struct request, loader)},
+    {kernel_options, offsetof(struct request, pack)},
     {0},
 };
 
@@ -270,6 +266,7 @@ const struct command plan_command = {
     .synopsis = "INPUT --ram BASE:SIZE --load ADDR [OPTION]...",
     .summary = "Draw what the stub will move where, or say why it cannot",
     .example = "piggy plan zImage --ram 0x60000000:64M --load 0x60008000 --dtb-at 0x61000000:64K",
-    .options = options,
+    .groups = groups,
+    .request_size = sizeof(struct request),
     .run = run_plan,
 };

@@ -3,6 +3,7 @@
 #include <libfdt.h>
 #include <string.h>
 
+#include "host/cli/arguments.h"
 #include "host/util/failure.h"
 #include "host/util/file.h"
 #include "lib/params/atags.h"
@@ -21,26 +22,46 @@ static struct range parse_range(const char *name, const char *text)
     return range_at(start, size);
 }
 
-void loader_parse(struct loader *loader, const struct arguments *arguments)
+static void read_range(void *field, const char *name, const char *text)
 {
-    const char *text;
+    *(struct range *)field = parse_range(name, text);
+}
 
-    for (unsigned i = 0; (text = argument_at(arguments, "ram", i)); i++) {
-        if (i == RANGE_SET_CAPACITY)
-            usage_error("the stub knows at most %d banks of RAM", RANGE_SET_CAPACITY);
-        range_set_append(&loader->banks, parse_range("ram", text));
-    }
-    if ((text = argument(arguments, "initrd-at")))
-        loader->initrd = parse_range("initrd-at", text);
-    loader->params_path = argument(arguments, "dtb");
-    text = argument(arguments, "dtb-at");
-    loader->has_params_place = text != NULL;
-    if (text && loader->params_path && !strchr(text, ':'))
-        loader->params_place = range_at(parse_number("dtb-at", text), 0);
-    else if (text)
-        loader->params_place = parse_range("dtb-at", text);
-    else if (loader->params_path)
+static void read_bank(void *field, const char *name, const char *text)
+{
+    struct range_set *banks = field;
+
+    if (banks->count == RANGE_SET_CAPACITY)
+        usage_error("the stub knows at most %d banks of RAM", RANGE_SET_CAPACITY);
+    range_set_append(banks, parse_range(name, text));
+}
+
+static void read_params_place(void *field, const char *name, const char *text)
+{
+    *(struct params_place *)field = (struct params_place){
+        true, strchr(text, ':') ? parse_range(name, text) : range_at(parse_number(name, text), 0)};
+}
+
+#define FIELD(name) offsetof(struct loader, name)
+
+const struct command_option loader_options[] = {
+    {"ram", "BASE:SIZE", "a bank of RAM, in place of the DTB's; may be repeated", read_bank,
+     FIELD(banks)},
+    {"dtb-at", "ADDR:SIZE", "where the loader puts the DTB; with --dtb, ADDR is enough",
+     read_params_place, FIELD(params_place)},
+    {"dtb", "FILE", "the DTB or ATAG list that the loader passes", read_text, FIELD(params_path)},
+    {"initrd-at", "ADDR:SIZE", "where the loader puts the initrd", read_range, FIELD(initrd)},
+    {0},
+};
+
+void loader_check_options(const struct loader *loader)
+{
+    const struct params_place *place = &loader->params_place;
+
+    if (loader->params_path && !place->is_given)
         usage_error("--dtb needs --dtb-at, to say where the loader puts it");
+    if (!loader->params_path && place->is_given && range_is_empty(place->range))
+        usage_error("--dtb-at needs ADDR:SIZE, unless --dtb gives the size");
 }
 
 static void add_tag(uint32_t *list, uint32_t type, uint32_t first, uint32_t second)
@@ -80,32 +101,33 @@ static uint32_t finish_tree(struct loader *loader, void *tree, uint32_t file_siz
     const struct facts facts = {.banks = loader->banks};
     const struct edits edits = {
         .merged = &facts, .initrd = loader->initrd, .add_initrd = !range_is_empty(loader->initrd)};
-    uint32_t size = tree_size(tree, file_size, &loader->index);
+    uint32_t size = tree_scan(tree, file_size, &loader->made.index);
 
     if (!size || (!facts.banks.count && !edits.add_initrd))
         return size;
     if (facts.banks.count)
         drop_memory_nodes(tree);
 
-    uint32_t start = loader->params_place.start;
-    const struct params grown = {PARAMS_TREE, tree, {start, start + size + loader->index.growth}};
+    uint32_t start = loader->params_place.range.start;
+    const struct params grown = {
+        PARAMS_TREE, tree, {start, start + size + loader->made.index.growth}};
 
     if (!tree_edit(&grown, &edits) || fdt_pack(tree) != 0)
         return 0;
-    return tree_size(tree, fdt_totalsize(tree), &loader->index);
+    return tree_scan(tree, fdt_totalsize(tree), &loader->made.index);
 }
 
 static bool make_params(struct loader *loader, struct span content, bool has_appended_tree)
 {
     size_t size = content.size < MAX_TREE_SIZE ? content.size : MAX_TREE_SIZE;
-    struct params *params = &loader->params;
+    struct params *params = &loader->made.params;
 
     params->data = allocate(2 * size + MAX_ATAGS_SIZE, 1);
     if (size)
         memcpy(params->data, content.data, size);
     if (!loader->params_path) {
         size = ROOM_FOR_EDITS;
-        if (has_appended_tree && !loader->has_params_place)
+        if (has_appended_tree && !loader->params_place.is_given)
             atags_create(params->data, 0);
         else
             fdt_create_empty_tree(params->data, (int)size);
@@ -118,24 +140,24 @@ static bool make_params(struct loader *loader, struct span content, bool has_app
                              ? finish_atags(loader, params->data, (uint32_t)size)
                              : finish_tree(loader, params->data, (uint32_t)size);
 
-    params->range = loader->params_place;
-    if (loader->has_params_place && range_is_empty(params->range))
+    params->range = loader->params_place.range;
+    if (loader->params_place.is_given && range_is_empty(params->range))
         params->range = range_at(params->range.start, made_size);
     return made_size || failure("damaged, or larger than the stub takes");
 }
 
 bool loader_make_params(struct loader *loader, bool has_appended_tree)
 {
-    struct range place = loader->params_place;
+    struct range place = loader->params_place.range;
     const char *path = loader->params_path;
     struct file file = {0};
 
-    if (loader->has_params_place && (place.start == 0 || place.start % 4 != 0))
+    if (loader->params_place.is_given && (place.start == 0 || place.start % 4 != 0))
         return failure("the stub finds no DTB at %08x: it must be word-aligned, and not at 0",
                        place.start);
     if (range_size(place) > MAX_TREE_SIZE)
         return failure("a DTB of %u bytes is more than the kernel's 2 MiB", range_size(place));
-    if (!loader->has_params_place && !loader->banks.count && range_is_empty(loader->initrd))
+    if (!loader->params_place.is_given && !loader->banks.count && range_is_empty(loader->initrd))
         return true;
 
     bool done = (!path || file_read(&file, path)) &&

@@ -2,22 +2,26 @@
 #ifndef HOST_CLI_PLAN_LOADER_H
 #define HOST_CLI_PLAN_LOADER_H
 
-#include "host/cli/arguments.h"
+#include "host/cli/command.h"
 #include "lib/params/tree.h"
 
 struct loader {
     struct range_set banks; /* of --ram */
     struct range initrd;
-    struct range params_place; /* of --dtb-at; empty if that gave no size */
-    bool has_params_place;
+    struct params_place {
+        bool is_given;
+        struct range range; /* empty if --dtb-at gave no size */
+    } params_place;
     const char *params_path;
 
-    struct params params; /* made by loader_make_params; free `data` */
-    struct tree_index index;
+    struct scanned_params made; /* by loader_make_params; free params.data */
 };
 
-/* Fills a zeroed `loader`. */
-void loader_parse(struct loader *loader, const struct arguments *arguments);
+/* For a struct loader. */
+extern const struct command_option loader_options[];
+
+/* Ends the program if the options do not go together. */
+void loader_check_options(const struct loader *loader);
 
 /* Where the options name no params, a kernel with an appended tree is given ATAGs. */
 bool loader_make_params(struct loader *loader, bool has_appended_tree);

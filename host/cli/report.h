@@ -2,7 +2,8 @@
 #ifndef HOST_CLI_REPORT_H
 #define HOST_CLI_REPORT_H
 
-#include "host/kernel/kernel.h"
+#include "host/util/bytes.h"
+#include "host/util/optional.h"
 
 struct column {
     const char *key;

@@ -7,38 +7,42 @@
 /* Loading has checked the sums of the containers, and decoded the kernel. */
 static bool verify(const struct input *input)
 {
-    if (!input_check_dtbs(input))
+    const struct found_kernel *found = &input->found;
+    const struct layer *first = input->whole.first_inner;
+
+    if (!input_check_dtbs(found))
         return false;
-    if (input->own && !own_check_rest(input->own, input->kernel.image))
+    if (found->piggy && !piggy_check_rest(found->piggy, found->kernel.image))
         return failure("%s: %s", input->name, failure_text());
 
-    if (!input->has_checksum)
+    if (!found->has_checksum)
         text_print_message("warning: ", "it has no checksum, so damage may not show");
-    if (input->has_unchecked_signature)
+    if (found->has_unchecked_signature)
         text_print_message("warning: ", "its signature or unknown hash was not checked");
     text_print(stdout, input->name);
-    for (size_t i = 0; i < input_layer_count(input); i++)
-        printf("%s%s", i ? ", " : ": OK (", input_layer(input, i)->kind);
+    for (const struct layer *layer = first; layer; layer = layer_following(layer))
+        printf("%s%s", layer == first ? ": OK (" : ", ", layer->kind);
     puts(")");
     return true;
 }
 
-static bool run(const struct arguments *arguments)
+static bool run(const char *input_path, void *request)
 {
+    struct warnings warnings = {0};
     struct input input = {0};
-    bool sound = input_load(&input, arguments->input, REFUSE_UNKNOWN) && verify(&input);
+    bool sound = input_load(&input, input_path, REFUSE_UNKNOWN, &warnings) && verify(&input);
 
+    (void)request;
+    warnings_finish(&warnings, false);
     input_free(&input);
     return sound;
 }
-
-static const struct command_option options[] = {{0}};
 
 const struct command verify_command = {
     .name = "verify",
     .synopsis = "INPUT",
     .summary = "Check every checksum, and decode the kernel",
     .example = "piggy verify zImage",
-    .options = options,
+    .groups = (const struct option_group[]){{0}},
     .run = run,
 };

@@ -5,7 +5,7 @@
 
 #define CODEC(name)                                                                                \
     extern const struct codec name##_codec;                                                        \
-    extern const uint8_t name##_stub[], name##_stub_end[];
+    extern const uint8_t name##_kit[], name##_kit_end[];
 CODEC_LIST
 #undef CODEC
 
@@ -13,20 +13,11 @@ CODEC_LIST
 const struct codec *const codecs[] = {CODEC_LIST NULL};
 #undef CODEC
 
-#define CODEC(name) {name##_stub, name##_stub_end},
+#define CODEC(name) {name##_kit, name##_kit_end},
 static const struct {
     const uint8_t *start, *end;
-} stubs[] = {CODEC_LIST};
+} kits[] = {CODEC_LIST};
 #undef CODEC
-
-const struct codec *codec_by_name(const char *name)
-{
-    const struct codec *const *codec = codecs;
-
-    while (*codec && strcmp((*codec)->name, name) != 0)
-        codec++;
-    return *codec;
-}
 
 const struct codec *codec_by_id(uint32_t id)
 {
@@ -37,12 +28,11 @@ const struct codec *codec_by_id(uint32_t id)
     return *codec;
 }
 
-struct span codec_stub(const struct codec *codec)
+struct span codec_kit(const struct codec *codec)
 {
     for (size_t i = 0; codecs[i]; i++)
         if (codecs[i] == codec)
-            return (struct span){stubs[i].start,
-                                 (uintptr_t)stubs[i].end - (uintptr_t)stubs[i].start};
+            return (struct span){kits[i].start, (uintptr_t)kits[i].end - (uintptr_t)kits[i].start};
     return (struct span){0};
 }
 

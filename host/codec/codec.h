@@ -21,11 +21,10 @@ struct codec {
 /* Ends with NULL. */
 extern const struct codec *const codecs[];
 
-const struct codec *codec_by_name(const char *name);
 const struct codec *codec_by_id(uint32_t id);
 
-/* The ELF file of the codec's stub. */
-struct span codec_stub(const struct codec *codec);
+/* The ELF file from which the codec's stub is linked: see host/pack/link.h. */
+struct span codec_kit(const struct codec *codec);
 
 /*
  * Runs the stub's decoder on a copy of `stream`, to give image_size bytes in the empty `image`.

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "host/container/container.h"
 #include "host/util/failure.h"
 #include "lib/image/format.h"
 
@@ -30,7 +31,7 @@ struct symbols {
     struct optional text, bss_start, bss_stop, init_begin, init_end, xip_rom, v7m_setup;
 };
 
-bool elf_recognise(struct span file)
+static bool recognise(struct span file)
 {
     return span_matches(file, 0, ELFMAG, SELFMAG);
 }
@@ -228,7 +229,7 @@ static bool flatten(struct reader *reader)
             !span_holds(reader->file, pieces[i].file_offset, pieces[i].size))
             return damaged();
 
-    result->flat = (struct bytes){allocate(size, 1), size, size};
+    result->flat = (struct bytes){allocate((size_t)size, 1), (size_t)size, (size_t)size};
     result->kernel.image = span_of(result->flat);
     for (size_t i = 0; i < count; i++)
         memcpy(result->flat.data + (pieces[i].load_addr - result->load_addr),
@@ -238,7 +239,7 @@ static bool flatten(struct reader *reader)
     return true;
 }
 
-bool elf_read(struct elf_file *elf, struct span file)
+static bool read_file(struct elf_file *elf, struct span file)
 {
     struct reader reader = {.result = elf, .file = file};
     struct symbols symbols = {0};
@@ -255,8 +256,31 @@ bool elf_read(struct elf_file *elf, struct span file)
     return done;
 }
 
-void elf_free(struct elf_file *elf)
+static bool open_elf(struct place place)
 {
-    bytes_free(&elf->flat);
-    bytes_free(&elf->sections);
+    struct elf_file *elf = arena_new(place.arena, sizeof *elf);
+
+    if (place.found->elf)
+        return failure("an ELF file inside another");
+    place = place_word_aligned(place);
+
+    bool is_read = read_file(elf, place.data);
+    struct span flat = arena_keep(place.arena, elf->flat);
+    arena_keep(place.arena, elf->sections);
+    if (!is_read)
+        return false;
+    place.found->elf = elf;
+
+    struct place inside =
+        place_decoded(place, place_add_layer(place, "ELF", &elf_container, place.data.size), flat);
+    if (zimage_recognise(flat))
+        return container_open(inside);
+    place.found->kernel = elf->kernel;
+    return container_take_image(inside);
 }
+
+const struct container elf_container = {
+    .recognise = recognise,
+    .open = open_elf,
+    .rebuild = container_rebuild_inside,
+};

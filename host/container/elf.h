@@ -1,4 +1,4 @@
-/* ELF files: a vmlinux to read, and a stub to read or to write with its piggy data. */
+/* A 32-bit ARM executable: a vmlinux, or a zImage that has not been flattened. */
 #ifndef HOST_CONTAINER_ELF_H
 #define HOST_CONTAINER_ELF_H
 
@@ -21,18 +21,5 @@ struct elf_file {
     struct optional init_size; /* what the kernel frees once it has booted */
     uint64_t debug_size;       /* debug sections and symbols */
 };
-
-bool elf_recognise(struct span file);
-
-/*
- * Fills a zeroed `elf`, which needs elf_free either way, from a word-aligned file. Refuses all but
- * 32-bit ARM executables.
- */
-bool elf_read(struct elf_file *elf, struct span file);
-void elf_free(struct elf_file *elf);
-
-/* Fills the empty `out` with the ELF file of a stub, now loading `zimage`, which was made from it.
- */
-void elf_write(struct span stub, struct span zimage, uint32_t load_addr, struct bytes *out);
 
 #endif

@@ -1,5 +1,4 @@
-#include "host/container/fit.h"
-
+/* U-Boot's Flattened Image Tree: the kernel and device tree of its default configuration. */
 #include <libdeflate.h>
 #include <libfdt.h>
 #include <md5.h>
@@ -8,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "host/container/container.h"
 #include "host/container/dtb.h"
 #include "host/util/failure.h"
 
@@ -15,6 +15,16 @@
 enum { MAX_TIMES_CHECKED = 8 };
 
 typedef char *hash_function(const uint8_t *data, size_t size, char *hex);
+
+struct fit {
+    struct span kernel;
+    bool is_compressed;
+    struct optional load;
+    struct span dtb; /* empty if there is none, or it is compressed */
+    size_t size;     /* with any data that is stored after the tree */
+    bool is_kernel_hashed;
+    bool has_unchecked_node; /* a signature, or a hash that we do not know */
+};
 
 struct reader {
     struct fit *result;
@@ -24,13 +34,13 @@ struct reader {
     uint64_t checked_size;
 };
 
-bool fit_recognise(struct span data)
+static bool has_images(struct span data)
 {
     void *tree = dtb_recognise(data) ? dtb_copy(data) : NULL;
-    bool has_images = tree && fdt_subnode_offset(tree, 0, "images") >= 0;
+    bool has = tree && fdt_subnode_offset(tree, 0, "images") >= 0;
 
     free(tree);
-    return has_images;
+    return has;
 }
 
 static struct optional word_property(const struct reader *reader, int node, const char *name)
@@ -70,9 +80,9 @@ static bool find_data(const struct reader *reader, int image, struct span *data)
     }
     if (!span_holds(reader->file, offset, size))
         return failure("the FIT image is cut short");
-    *data = span_slice(reader->file, offset, size);
+    *data = span_slice(reader->file, (size_t)offset, (size_t)size);
     if (offset + size > reader->result->size)
-        reader->result->size = offset + size;
+        reader->result->size = (size_t)(offset + size);
     return true;
 }
 
@@ -180,7 +190,7 @@ static bool read_tree(struct reader *reader)
            (dtb < 0 || is_compressed(reader, dtb) || find_data(reader, dtb, &fit->dtb));
 }
 
-bool fit_read(struct fit *fit, struct span data)
+static bool read_fit(struct fit *fit, struct span data)
 {
     void *tree = dtb_copy(data);
 
@@ -193,3 +203,34 @@ bool fit_read(struct fit *fit, struct span data)
     free(tree);
     return done;
 }
+
+static bool open_fit(struct place place)
+{
+    struct found_kernel *found = place.found;
+    struct fit fit = {0};
+
+    if (!read_fit(&fit, place.data))
+        return false;
+    warnings_add(place.warnings, "only the kernel of the FIT image is carried over, without its "
+                                 "other images or signatures; mkimage makes a new one");
+    found->has_checksum |= fit.is_kernel_hashed;
+    found->has_unchecked_signature |= fit.has_unchecked_node;
+    found->fit_dtb = fit.dtb;
+    found->run_addr = fit.load;
+
+    struct layer *layer = place_add_layer(place, "FIT", &fit_container, fit.size);
+    if (!container_open_kernel(place_inside(place, layer, fit.kernel), fit.is_compressed))
+        return false;
+    if (fit.dtb.size)
+        place_add_layer(place_inside(place, layer, fit.dtb), "DTB", NULL, fit.dtb.size);
+    place_skip(place_after(place, fit.size));
+    return true;
+}
+
+const struct container fit_container = {
+    .recognise = dtb_recognise,
+    .confirm = has_images,
+    .is_costly_to_confirm = true,
+    .open = open_fit,
+    .rebuild = container_rebuild_inside,
+};

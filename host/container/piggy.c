@@ -8,7 +8,7 @@
 
 #define HEADER_WORD(data, field) span_le32(data, offsetof(struct piggy_header, field))
 
-bool own_recognise(struct span zimage)
+bool piggy_recognise(struct span zimage)
 {
     return HEADER_WORD(zimage, piggy.tag) == PIGGY_TAG ||
            (HEADER_WORD(zimage, size.tag) == SIZE_TAG &&
@@ -25,16 +25,6 @@ static bool has_sum(struct span data, const struct checksum *expected)
     return checksum_matches(data.data, (uint32_t)data.size, expected);
 }
 
-static bool has_descriptor(struct span zimage)
-{
-    uint32_t code_offset = HEADER_WORD(zimage, piggy.code_offset);
-    uint32_t descriptor_offset = HEADER_WORD(zimage, piggy.descriptor_offset);
-
-    return HEADER_WORD(zimage, zimage.start) == 0 && sizeof(struct piggy_header) <= code_offset &&
-           code_offset <= descriptor_offset && (code_offset | descriptor_offset) % 4 == 0 &&
-           span_holds(zimage, descriptor_offset, sizeof(struct descriptor));
-}
-
 /* Whether the settings and the stream lie where they can be read. */
 static bool has_sound_layout(const struct piggy_header *header)
 {
@@ -44,7 +34,6 @@ static bool has_sound_layout(const struct piggy_header *header)
 
     if (descriptor->overlay_offset <= strings_offset ||
         descriptor->payload_offset < descriptor->overlay_offset ||
-        descriptor->payload_offset % ZIMAGE_ALIGNMENT != 0 ||
         !span_holds(file_of(header), descriptor->payload_offset, descriptor->stream_size))
         return false;
 
@@ -54,11 +43,12 @@ static bool has_sound_layout(const struct piggy_header *header)
            file_of(header).data[descriptor->overlay_offset - 1] == 0;
 }
 
-bool own_check_sums(struct span zimage)
+bool piggy_check_sums(struct span zimage)
 {
     const struct piggy_header *header = (const void *)zimage.data;
 
-    if (!has_descriptor(zimage))
+    if (zimage.size < sizeof *header || header->zimage.start != 0 ||
+        !format_stub_size(header, header, header->zimage.end))
         return failure("the zImage's header is damaged");
 
     const struct descriptor *descriptor = format_descriptor(header);
@@ -92,7 +82,7 @@ static bool run_stub_decoder(const struct piggy_header *header, struct bytes *im
            failure("the payload is whole, but the %s decoder rejects it", codec->name);
 }
 
-bool own_decode(const struct piggy_header *header, struct payload *payload, struct bytes *image)
+bool piggy_decode(const struct piggy_header *header, struct payload *payload, struct bytes *image)
 {
     const struct descriptor *descriptor = format_descriptor(header);
     const struct codec *codec = codec_by_id(descriptor->codec);
@@ -107,7 +97,7 @@ bool own_decode(const struct piggy_header *header, struct payload *payload, stru
     return run_stub_decoder(header, image);
 }
 
-bool own_check_dtb(const struct piggy_header *header, struct span dtbs)
+bool piggy_check_dtb(const struct piggy_header *header, struct span dtbs)
 {
     const struct descriptor *descriptor = format_descriptor(header);
     struct bytes aligned = {0};
@@ -148,7 +138,7 @@ static bool check_unsummed(const struct piggy_header *header)
     return whole;
 }
 
-bool own_check_rest(const struct piggy_header *header, struct span image)
+bool piggy_check_rest(const struct piggy_header *header, struct span image)
 {
     struct bytes decoded = {0};
     bool sound = check_unsummed(header) && run_stub_decoder(header, &decoded) &&

@@ -6,20 +6,20 @@
 #include "lib/image/format.h"
 
 /* True also if one word of the header is damaged, so that this is reported. */
-bool own_recognise(struct span zimage);
+bool piggy_recognise(struct span zimage);
 
 /* Checks the sums of stub and payload. `zimage` is word-aligned, and ends where its header says. */
-bool own_check_sums(struct span zimage);
+bool piggy_check_sums(struct span zimage);
 
 /* The rest need an image that has passed. */
 
 /* Decodes into the empty `image`, with the system's library if the stream is a standard one. */
-bool own_decode(const struct piggy_header *header, struct payload *payload, struct bytes *image);
+bool piggy_decode(const struct piggy_header *header, struct payload *payload, struct bytes *image);
 
 /* Checks the tree that --dtb appended, if there was one. */
-bool own_check_dtb(const struct piggy_header *header, struct span dtbs);
+bool piggy_check_dtb(const struct piggy_header *header, struct span dtbs);
 
 /* Checks the bytes that no sum covers, and that the stub's own decoder gives `image` too. */
-bool own_check_rest(const struct piggy_header *header, struct span image);
+bool piggy_check_rest(const struct piggy_header *header, struct span image);
 
 #endif

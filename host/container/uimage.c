@@ -2,6 +2,8 @@
 
 #include <endian.h>
 #include <libdeflate.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "host/util/failure.h"
@@ -27,7 +29,7 @@ static uint32_t data_crc(struct span data)
     return htobe32(libdeflate_crc32(0, data.data, data.size));
 }
 
-bool uimage_recognise(struct span data)
+static bool recognise(struct span data)
 {
     return span_be32(data, 0) == MAGIC;
 }
@@ -45,11 +47,11 @@ static bool read_header(struct header *header, struct span data)
                    header->type);
 }
 
-bool uimage_holds_kernel(struct span data)
+static bool holds_kernel(struct span data)
 {
     struct header header;
 
-    return uimage_recognise(data) && read_header(&header, data);
+    return read_header(&header, data);
 }
 
 /* The files' sizes come first and end with 0; each file but the last is padded to a word. */
@@ -70,7 +72,7 @@ static bool split_files(struct uimage *uimage, struct span data)
     return true;
 }
 
-bool uimage_read(struct uimage *uimage, struct span data)
+static bool read_uimage(struct uimage *uimage, struct span data)
 {
     struct header header = {0};
 
@@ -101,6 +103,8 @@ bool uimage_read(struct uimage *uimage, struct span data)
 
 void uimage_write(const struct uimage *uimage, struct bytes *out)
 {
+    size_t start = out->size;
+
     bytes_extend(out, sizeof(struct header));
     if (uimage->type == UIMAGE_MULTI) {
         uint32_t kernel_size = htobe32((uint32_t)uimage->kernel.size);
@@ -111,11 +115,11 @@ void uimage_write(const struct uimage *uimage, struct bytes *out)
     }
     bytes_append(out, uimage->kernel.data, uimage->kernel.size);
     if (uimage->other_files.size) {
-        bytes_align(out, WORD);
+        bytes_extend(out, -uimage->kernel.size % WORD);
         bytes_append(out, uimage->other_files.data, uimage->other_files.size);
     }
 
-    struct span body = span_from(span_of(*out), sizeof(struct header));
+    struct span body = span_from(span_of(*out), start + sizeof(struct header));
     struct header header = {.magic = htobe32(MAGIC),
                             .time = htobe32(uimage->time),
                             .size = htobe32((uint32_t)body.size),
@@ -127,5 +131,99 @@ void uimage_write(const struct uimage *uimage, struct bytes *out)
                             .type = uimage->type};
     memcpy(header.name, uimage->name, strlen(uimage->name));
     header.header_crc = header_crc(header);
-    memcpy(out->data, &header, sizeof header);
+    memcpy(out->data + start, &header, sizeof header);
 }
+
+static bool open_uimage(struct place place)
+{
+    struct found_kernel *found = place.found;
+    struct uimage *uimage = arena_new(place.arena, sizeof *uimage);
+
+    if (!read_uimage(uimage, place.data))
+        return false;
+
+    struct layer *layer = place_add_layer(place, "uImage", &uimage_container, uimage->size);
+    layer->details = uimage;
+    uimage->is_inner = found->uimage != NULL;
+    if (uimage->is_inner)
+        warnings_add(place.warnings, "the inner uImage header is not carried over");
+    else
+        found->uimage = layer;
+    found->run_addr = (struct optional){uimage->type != UIMAGE_NOLOAD, uimage->load};
+    found->has_checksum = true;
+    if (!container_open_kernel(place_inside(place, layer, uimage->kernel), uimage->is_compressed))
+        return false;
+    if (uimage->other_files.size)
+        place_add_layer(place_inside(place, layer, uimage->other_files), "other files", NULL,
+                        uimage->other_files.size);
+    place_skip(place_after(place, uimage->size));
+    return true;
+}
+
+static void choose_addresses(struct uimage *uimage, const struct uimage_request *request,
+                             struct warnings *warnings)
+{
+    if (request->load.known) {
+        uimage->entry = uimage->load = request->load.value;
+        if (uimage->type == UIMAGE_NOLOAD)
+            uimage->type = UIMAGE_KERNEL;
+    }
+    if (request->entry.known)
+        uimage->entry = request->entry.value;
+
+    uint32_t start = uimage->type == UIMAGE_NOLOAD ? 0 : uimage->load;
+    /* mkimage -x has the header loaded too. */
+    if (uimage->entry - start <= offsetof(struct zimage_header, branch) ||
+        uimage->entry - start == UIMAGE_HEADER_SIZE)
+        return;
+    warnings_add(warnings, "the entry point %#x is not the start of the zImage%s", uimage->entry,
+                 request->entry.known ? "" : ", so it has been moved there");
+    if (!request->entry.known)
+        uimage->entry = start;
+}
+
+bool uimage_apply(struct uimage *uimage, const struct uimage_request *request,
+                  struct warnings *warnings)
+{
+    const char *name = request->name;
+    const char *epoch = getenv("SOURCE_DATE_EPOCH");
+
+    choose_addresses(uimage, request, warnings);
+    if (name && snprintf(uimage->name, sizeof uimage->name, "%s", name) > UIMAGE_NAME_SIZE)
+        return failure("--name has %zu bytes, and a uImage holds at most %d", strlen(name),
+                       UIMAGE_NAME_SIZE);
+    if (epoch && *epoch) {
+        unsigned long long time = strtoull(epoch, NULL, 10);
+
+        if (epoch[strspn(epoch, "0123456789")] || time > UINT32_MAX)
+            return failure("SOURCE_DATE_EPOCH: '%s' is not a time that a uImage can hold", epoch);
+        uimage->time = (uint32_t)time;
+    }
+    return (uimage->load | uimage->entry) % WORD == 0 || failure(UNALIGNED_LOAD_REFUSAL);
+}
+
+static bool rebuild_uimage(const struct layer *layer, const struct rebuilding *rebuilding,
+                           struct bytes *out)
+{
+    struct uimage uimage = *(const struct uimage *)layer->details;
+    struct bytes kernel = {0};
+
+    if (uimage.is_inner)
+        return container_rebuild_inside(layer, rebuilding, out);
+
+    bool done = uimage_apply(&uimage, rebuilding->uimage, rebuilding->warnings) &&
+                container_rebuild_inside(layer, rebuilding, &kernel);
+
+    uimage.kernel = span_of(kernel);
+    if (done)
+        uimage_write(&uimage, out);
+    bytes_free(&kernel);
+    return done;
+}
+
+const struct container uimage_container = {
+    .recognise = recognise,
+    .confirm = holds_kernel,
+    .open = open_uimage,
+    .rebuild = rebuild_uimage,
+};

@@ -2,7 +2,9 @@
 #ifndef HOST_CONTAINER_UIMAGE_H
 #define HOST_CONTAINER_UIMAGE_H
 
-#include "host/util/bytes.h"
+#include "host/container/container.h"
+
+#define UNALIGNED_LOAD_REFUSAL "the load address and the entry point must be word-aligned"
 
 enum { UIMAGE_HEADER_SIZE = 64, UIMAGE_NAME_SIZE = 32, UIMAGE_OS_LINUX = 5 };
 
@@ -17,20 +19,17 @@ struct uimage {
     uint8_t os, type;
     char name[UIMAGE_NAME_SIZE + 1];
     bool is_compressed;
+    bool is_inner; /* inside another uImage */
     struct span kernel;
     struct span other_sizes, other_files; /* of UIMAGE_MULTI, as they are stored */
     size_t size;                          /* with the header */
 };
 
-bool uimage_recognise(struct span data);
+/* Changes the header as the options and SOURCE_DATE_EPOCH ask, to suit a zImage. */
+bool uimage_apply(struct uimage *uimage, const struct uimage_request *request,
+                  struct warnings *warnings);
 
-/* Whether `data` starts with the undamaged header of a kernel's uImage. */
-bool uimage_holds_kernel(struct span data);
-
-/* Checks both CRCs, and that this is a 32-bit ARM kernel. */
-bool uimage_read(struct uimage *uimage, struct span data);
-
-/* Fills the empty `out` with an uncompressed uImage. */
+/* Appends an uncompressed uImage. */
 void uimage_write(const struct uimage *uimage, struct bytes *out);
 
 #endif

@@ -1,5 +1,7 @@
 #include "host/container/zimage.h"
 
+#include "host/container/container.h"
+#include "host/container/piggy.h"
 #include "host/kernel/image.h"
 #include "host/util/failure.h"
 #include "lib/image/format.h"
@@ -23,6 +25,11 @@ bool zimage_has_nops(struct span data)
     uint32_t nop = HEADER_WORD(data, nops[3]);
 
     return (nop == ARM_NOP || nop == OLD_EFI_NOP) && HEADER_WORD(data, nops[4]) == nop;
+}
+
+bool zimage_is_sure(struct span data)
+{
+    return zimage_recognise(data) && zimage_has_nops(data);
 }
 
 static void read_size_tag(struct zimage *zimage, struct span tag)
@@ -59,7 +66,7 @@ static void read_pe_header(struct zimage *zimage, struct span data)
                                    span_le32(pe, PE_CERTIFICATES + sizeof(uint32_t)));
 }
 
-bool zimage_read(struct zimage *zimage, struct span data)
+static bool read_header(struct zimage *zimage, struct span data)
 {
     uint32_t size = HEADER_WORD(data, end) - HEADER_WORD(data, start);
 
@@ -110,7 +117,7 @@ static bool try_stream(const struct zimage *zimage, const struct stream_format *
 }
 
 /* The wrapper's code holds magic numbers too, so only a stream that decodes counts. */
-bool zimage_decode(const struct zimage *zimage, struct payload *payload, struct bytes *image)
+static bool decode_linux(const struct zimage *zimage, struct payload *payload, struct bytes *image)
 {
     unsigned tried = 0;
 
@@ -128,3 +135,67 @@ bool zimage_decode(const struct zimage *zimage, struct payload *payload, struct 
     }
     return failure("the zImage is damaged: no stream in it decodes to a kernel");
 }
+
+static bool decode_piggy(struct found_kernel *found, struct bytes *image)
+{
+    if (!piggy_check_sums(found->zimage->file))
+        return false;
+    found->piggy = (const struct piggy_header *)found->zimage->file.data;
+    return piggy_decode(found->piggy, &found->payload, image);
+}
+
+static struct place take_signature(struct place rest, struct span signature)
+{
+    if (!signature.size || signature.data < rest.data.data)
+        return rest;
+
+    size_t gap = (size_t)(signature.data - rest.data.data);
+    place_skip(place_of(rest, span_slice(rest.data, 0, gap)));
+    place_add_layer(place_after(rest, gap), "signature", NULL, signature.size);
+    return place_after(rest, gap + signature.size);
+}
+
+static bool open_zimage(struct place place)
+{
+    struct found_kernel *found = place.found;
+    struct zimage *zimage = arena_new(place.arena, sizeof *zimage);
+    struct bytes image = {0};
+
+    place = place_word_aligned(place);
+    if (!read_header(zimage, place.data))
+        return false;
+    found->zimage = zimage;
+
+    bool decoded = piggy_recognise(zimage->file) ? decode_piggy(found, &image)
+                                                 : decode_linux(zimage, &found->payload, &image);
+    arena_keep(place.arena, image);
+    if (!decoded)
+        return false;
+    found->kernel = (struct kernel){.text_offset = zimage->text_offset,
+                                    .bss_size = zimage->bss_size,
+                                    .big_endian = zimage->big_endian};
+    found->run_addr.known = false;
+    found->has_unchecked_signature |= zimage->signature.size != 0;
+    if (zimage->signature.size)
+        warnings_add(place.warnings, "the signature is not carried over");
+    if (zimage->rom_addr)
+        warnings_add(place.warnings, "it ran from ROM at %#x; piggy's stub must be loaded to RAM",
+                     zimage->rom_addr);
+
+    struct layer *layer = place_add_layer(place, found->piggy ? "piggy zImage" : "Linux zImage",
+                                          &zimage_container, zimage->file.size);
+    struct place stream = place_inside(place, layer, found->payload.stream);
+    if (!container_take_image(
+            place_decoded(stream, place_add_stream(stream, found->payload), span_of(image))))
+        return false;
+    place_skip(
+        take_signature(place_take_dtbs(place_after(place, zimage->file.size)), zimage->signature));
+    return true;
+}
+
+const struct container zimage_container = {
+    .recognise = zimage_recognise,
+    .confirm = zimage_has_nops,
+    .open = open_zimage,
+    .rebuild = container_rebuild_inside,
+};

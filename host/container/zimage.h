@@ -29,9 +29,7 @@ bool zimage_recognise(struct span data);
 /* Whether `data` starts with a zImage's no-ops, whatever follows. */
 bool zimage_has_nops(struct span data);
 
-bool zimage_read(struct zimage *zimage, struct span data);
-
-/* Finds the stream in Linux's wrapper, and decodes it into the empty `image`. */
-bool zimage_decode(const struct zimage *zimage, struct payload *payload, struct bytes *image);
+/* A loader's code, before the kernel in a flash dump, has the magic but not the no-ops. */
+bool zimage_is_sure(struct span data);
 
 #endif

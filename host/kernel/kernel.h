@@ -3,6 +3,7 @@
 #define HOST_KERNEL_KERNEL_H
 
 #include "host/util/bytes.h"
+#include "host/util/optional.h"
 
 #define XIP_REFUSAL "an XIP kernel, which runs from flash and cannot be compressed"
 #define CORTEX_M_REFUSAL "a Cortex-M kernel; the stub needs a core with the ARM instruction set"
@@ -11,22 +12,12 @@
 /* Linux insists that _text is 0x8000 past a multiple of 64 KiB. */
 enum { TEXT_ALIGNMENT = 0x10000, TEXT_REMAINDER = 0x8000 };
 
-struct optional {
-    bool known;
-    uint32_t value;
-};
-
 struct kernel {
     struct span image;
     struct optional text_offset;
     struct optional bss_size;
     bool big_endian; /* BE8 */
 };
-
-static inline struct optional known(uint32_t value)
-{
-    return (struct optional){true, value};
-}
 
 /* _text lies less than 16 MiB past PAGE_OFFSET. */
 static inline uint32_t text_offset_of(uint32_t text_addr)

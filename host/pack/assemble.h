@@ -4,20 +4,30 @@
 
 #include "host/codec/codec.h"
 #include "host/kernel/kernel.h"
+#include "host/pack/link.h"
 #include "host/pack/settings.h"
 
-struct parts {
-    struct span stub; /* an ELF file */
+/* All that goes into one zImage. */
+struct recipe {
     const struct codec *codec;
-    const struct kernel *kernel; /* with its text offset and bss size known */
-    const struct settings *settings;
+    struct kernel kernel; /* with its text offset and bss size known */
+    struct settings settings;
     struct span stream;
     struct span dtbs;         /* to append */
     uint32_t summed_dtb_size; /* of the first of them, or 0 to leave it unchecked */
     bool has_efi_entry;
 };
 
-/* Proves with the stub's decoder that the stream gives the Image, then fills the empty `zimage`. */
-bool assemble_zimage(const struct parts *parts, struct bytes *zimage);
+struct packed {
+    struct bytes zimage; /* with its appended trees */
+    struct stub stub;
+};
+
+/*
+ * Proves with the stub's decoder that the stream gives the Image, then fills a zeroed `packed`,
+ * which needs packed_free either way.
+ */
+bool assemble_zimage(const struct recipe *recipe, struct packed *packed);
+void packed_free(struct packed *packed);
 
 #endif

@@ -1,8 +1,6 @@
 #include "host/pack/overlay.h"
 
-#include <elf.h>
 #include <limits.h>
-#include <string.h>
 
 #include "lib/image/overlay.h"
 
@@ -10,19 +8,6 @@ struct writer {
     struct bytes *bytes;
     int free_bits; /* in the last byte */
 };
-
-struct span overlay_of_stub(struct span stub)
-{
-    const Elf32_Ehdr *header = (const Elf32_Ehdr *)stub.data;
-    const Elf32_Shdr *sections = (const Elf32_Shdr *)(stub.data + header->e_shoff);
-    const char *names = (const char *)stub.data + sections[header->e_shstrndx].sh_offset;
-
-    for (const Elf32_Shdr *section = sections; section < sections + header->e_shnum; section++) {
-        if (strcmp(names + section->sh_name, ".overlay") == 0)
-            return (struct span){stub.data + section->sh_offset, section->sh_size};
-    }
-    return (struct span){0};
-}
 
 static void put(struct writer *writer, size_t value, int count)
 {

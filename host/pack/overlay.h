@@ -4,9 +4,6 @@
 
 #include "host/util/bytes.h"
 
-/* The section .overlay of one of our stubs. */
-struct span overlay_of_stub(struct span stub);
-
 /* Appends the packed form of whole words. */
 void overlay_pack(struct span overlay, struct bytes *packed);
 

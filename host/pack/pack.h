@@ -1,21 +1,15 @@
-/* From a loaded input to a zImage, by pack's options. Any of them may be absent. */
+/* From a kernel of the input to a zImage. */
 #ifndef HOST_PACK_PACK_H
 #define HOST_PACK_PACK_H
 
-#include "host/cli/arguments.h"
-#include "host/codec/codec.h"
-#include "host/container/input.h"
-
-/* How to load the input. */
-enum strictness pack_strictness(const struct arguments *arguments);
-
-const struct codec *pack_codec(const struct arguments *arguments);
+#include "host/pack/assemble.h"
+#include "host/pack/request.h"
 
 /* Fills the empty `stream` with the compressed Image. */
-bool pack_stream(const struct input *input, const struct arguments *arguments,
-                 struct bytes *stream);
+bool pack_stream(struct span image, const struct pack_request *request, struct bytes *stream);
 
-/* Fills the empty `zimage`, device trees included. Updates the input's facts and warnings. */
-bool pack_zimage(struct input *input, const struct arguments *arguments, struct bytes *zimage);
+/* Fills a zeroed `packed`, which needs packed_free either way. */
+bool pack_zimage(const struct found_kernel *found, const struct pack_request *request,
+                 struct warnings *warnings, struct packed *packed);
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef HOST_PACK_SETTINGS_H
 #define HOST_PACK_SETTINGS_H
 
-#include "host/cli/arguments.h"
+#include "host/util/bytes.h"
+#include "host/util/optional.h"
 #include "lib/image/format.h"
 
 /* All zeros is the default. */
@@ -16,15 +17,29 @@ struct settings {
     struct bytes dropped; /* text: names of arguments, separated by spaces */
 };
 
+/* Changes to the settings. What is zero, NULL or empty changes nothing. */
+struct settings_request {
+    struct optional zreladdr, machine_id;
+    bool prints_banner, ignores_trailing_dtb, ignores_loader_memory;
+    struct uart console;
+    struct bytes writes, dropped; /* as above */
+    const char *cmdline;
+    struct optional cmdline_source; /* an index of settings_cmdline_source_name */
+};
+
+void settings_request_free(struct settings_request *request);
+
 /* Copies what an image of ours holds into zeroed `settings`. */
 void settings_read(struct settings *settings, const struct descriptor *descriptor);
 
-/* Changes what the options name. */
-bool settings_apply(struct settings *settings, const struct arguments *arguments);
+bool settings_apply(struct settings *settings, const struct settings_request *request);
 
 void settings_free(struct settings *settings);
 
-/* The value of --cmdline-from that gives these flags. */
+/* The values of --cmdline-from, then NULL. */
+const char *settings_cmdline_source_name(unsigned index);
+
+/* The one that gives these flags. */
 const char *settings_cmdline_source(uint32_t flags);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static char text[8192];
+static int status = EXIT_FAILURE;
 
 bool failure(const char *format, ...)
 {
@@ -21,4 +23,15 @@ bool failure(const char *format, ...)
 const char *failure_text(void)
 {
     return text;
+}
+
+bool usage_failure(const char *cause)
+{
+    status = EXIT_USAGE;
+    return failure("%s", cause);
+}
+
+int failure_status(void)
+{
+    return status;
 }

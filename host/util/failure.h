@@ -8,4 +8,12 @@
 __attribute__((format(printf, 1, 2))) bool failure(const char *format, ...);
 const char *failure_text(void);
 
+enum { EXIT_USAGE = 2 };
+
+/* The same as failure(), for options that do not suit the input. */
+bool usage_failure(const char *cause);
+
+/* The exit status for the last failure. */
+int failure_status(void);
+
 #endif

@@ -54,9 +54,3 @@ void text_print_message(const char *label, const char *text)
     text_print(stderr, text);
     fputc('\n', stderr);
 }
-
-void text_print_messages(const char *label, const char *lines)
-{
-    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
-        fprintf(stderr, "piggy: %s%.*s\n", label, (int)(end - lines), lines);
-}

@@ -14,7 +14,4 @@ void text_print_json(FILE *stream, const char *text);
 /* Writes "piggy: ", `label` and `text` as a line on standard error. */
 void text_print_message(const char *label, const char *text);
 
-/* The same for each of the lines in `lines`. */
-void text_print_messages(const char *label, const char *lines);
-
 #endif

@@ -23,6 +23,22 @@ uint32_t format_console_check(const struct uart *console)
     return check;
 }
 
+uint32_t format_stub_size(const struct piggy_header *header, const void *file, uint32_t file_size)
+{
+    uint32_t code_offset = header->piggy.code_offset;
+    uint32_t descriptor_offset = header->piggy.descriptor_offset;
+
+    if (code_offset < sizeof *header || descriptor_offset < code_offset ||
+        (code_offset | descriptor_offset) % 4 != 0 || descriptor_offset > file_size ||
+        file_size - descriptor_offset < sizeof(struct descriptor))
+        return 0;
+
+    const struct descriptor *descriptor = (const void *)((const uint8_t *)file + descriptor_offset);
+    uint32_t size = descriptor->payload_offset;
+
+    return size > descriptor_offset && size <= file_size && size % ZIMAGE_ALIGNMENT == 0 ? size : 0;
+}
+
 struct checksum format_stub_sum(const struct piggy_header *header)
 {
     enum {

@@ -133,8 +133,14 @@ const char *format_dropped_arguments(const struct descriptor *descriptor);
 uint32_t format_console_check(const struct uart *console);
 
 /*
+ * The size of all before the payload, if the offsets that say what to sum are in order, aligned and
+ * inside the file; else 0. `header` is the file's own, or a copy of it.
+ */
+uint32_t format_stub_size(const struct piggy_header *header, const void *file, uint32_t file_size);
+
+/*
  * The value of stub_sum: it covers the header from the branch on, and all from the code to the
- * payload. The caller has checked that code_offset <= payload_offset <= the size in memory.
+ * payload. The header must have passed format_stub_size.
  */
 struct checksum format_stub_sum(const struct piggy_header *header);
 bool format_stub_sum_matches(const struct piggy_header *header);

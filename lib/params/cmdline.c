@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/image/part.h"
 #include "lib/params/text.h"
 
 struct argument {
@@ -49,7 +50,7 @@ static const char *value_of(struct argument argument, const char *name)
     return *text == '=' ? text + 1 + (text[1] == '"') : NULL;
 }
 
-static bool is_dropped(struct argument argument, const char *names)
+PART(drop_arguments) static bool is_dropped(struct argument argument, const char *names)
 {
     for (struct argument name = {.end = names}; next_argument(&name);) {
         if (value_of(argument, name.start))

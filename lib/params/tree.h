@@ -1,4 +1,4 @@
-/* Reading and editing device trees. Everything but tree_size needs a tree that it accepted. */
+/* Reading and editing device trees. Everything but tree_scan needs a tree that it accepted. */
 #ifndef LIB_PARAMS_TREE_H
 #define LIB_PARAMS_TREE_H
 
@@ -21,6 +21,12 @@ struct tree_index {
     int memory[MAX_MEMORY_NODES];
 };
 
+/* Params that have passed tree_scan or atags_size. The index is that of a tree. */
+struct scanned_params {
+    struct params params;
+    struct tree_index index;
+};
+
 /* Whether a word-aligned header has a tree's magic or, if that is damaged, its versions. */
 bool tree_is_likely(const void *header);
 
@@ -31,7 +37,7 @@ void tree_wipe(void *header);
  * Checks the structure of a word-aligned tree of at most `limit` bytes, and fills `index`.
  * Returns the tree's size, or 0 if it is broken.
  */
-uint32_t tree_size(const void *tree, uint32_t limit, struct tree_index *index);
+uint32_t tree_scan(const void *tree, uint32_t limit, struct tree_index *index);
 
 void tree_read(const void *tree, const struct tree_index *index, struct facts *facts);
 

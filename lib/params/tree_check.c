@@ -109,7 +109,7 @@ static bool structure_is_sound(const uint32_t *first, const uint32_t *end, const
     return false;
 }
 
-uint32_t tree_size(const void *tree, uint32_t limit, struct tree_index *index)
+uint32_t tree_scan(const void *tree, uint32_t limit, struct tree_index *index)
 {
     const struct fdt_header *header = tree;
     const uint8_t *bytes = tree;

@@ -2,6 +2,7 @@
 #include <libfdt.h>
 #include <string.h>
 
+#include "lib/image/part.h"
 #include "lib/params/text.h"
 #include "lib/params/tree.h"
 
@@ -36,7 +37,7 @@ static bool set_string(void *tree, int node, const char *name, const char *text)
     return make_property(tree, node, name, size, &value) && memcpy(value, text, size);
 }
 
-static bool set_banks(void *tree, const struct range_set *banks)
+PART(appended_tree) static bool set_banks(void *tree, const struct range_set *banks)
 {
     size_t address_size = tree_word(tree, 0, "#address-cells", 1) > 1 ? 8 : 4;
     size_t entry_size = address_size + (tree_word(tree, 0, "#size-cells", 1) > 1 ? 8 : 4);
@@ -55,7 +56,7 @@ static bool set_banks(void *tree, const struct range_set *banks)
     return true;
 }
 
-static bool set_serial(void *tree, const struct facts *facts)
+PART(appended_tree) static bool set_serial(void *tree, const struct facts *facts)
 {
     char digits[2 * HEX_DIGITS + 1];
 

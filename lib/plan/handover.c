@@ -5,14 +5,13 @@
 /* With the usual 3G/1G split, lowmem and the vmalloc area share this much. */
 enum { KERNEL_SPACE_SIZE = 1008 << 20, DEFAULT_VMALLOC_SIZE = 240 << 20 };
 
-static void read_facts(const struct params *params, const struct tree_index *index,
-                       struct facts *facts)
+static void read_facts(const struct scanned_params *scanned, struct facts *facts)
 {
     *facts = (struct facts){0};
-    if (params->kind == PARAMS_TREE)
-        tree_read(params->data, index, facts);
-    if (params->kind == PARAMS_ATAGS)
-        atags_read(params->data, facts);
+    if (scanned->params.kind == PARAMS_TREE)
+        tree_read(scanned->params.data, &scanned->index, facts);
+    if (scanned->params.kind == PARAMS_ATAGS)
+        atags_read(scanned->params.data, facts);
 }
 
 /* Leaves in handover->merged only the banks and the initrd that replace those of the params. */
@@ -27,7 +26,7 @@ static void merge_facts(struct handover *handover, struct facts *facts, uint32_t
             facts->banks.count = 0;
     }
     /* Whoever appends a tree over the loader's wants its memory, if it describes any. */
-    if (handover->notes.kind == PARAMS_TREE && facts->banks.count)
+    if (handover->superseded.kind == PARAMS_TREE && facts->banks.count)
         merged->banks.count = 0;
     if (merged->banks.count)
         facts->banks = merged->banks;
@@ -97,35 +96,43 @@ static void allow_for_growth(const struct handover *handover, const struct tree_
         layout->params_growth_if_initrd_moves = growth + CMDLINE_INITRD_GROWTH;
 }
 
-static void start_layout(struct handover *handover, const struct tree_index index[2],
+static void start_layout(struct handover *handover, const struct scanned_params *chosen,
                          const struct piggy_header *header, uint32_t load_addr,
                          struct layout *layout)
 {
     const struct descriptor *descriptor = format_descriptor(header);
     struct facts facts;
 
-    read_facts(&handover->params, &index[0], &facts);
-    read_facts(&handover->notes, &index[1], &handover->merged);
+    read_facts(chosen, &facts);
     merge_facts(handover, &facts, descriptor->flags);
     choose_cmdline(handover, facts.cmdline, descriptor);
     layout_start(layout, header, load_addr, &facts.banks, base_rule(handover, &facts));
     layout->objects[OBJECT_INITRD] = facts.initrd;
 }
 
-void handover_survey(struct handover *handover, const struct tree_index index[2],
+void handover_survey(struct handover *handover, const struct findings *found,
                      const struct piggy_header *header, uint32_t load_addr, struct layout *layout)
 {
-    start_layout(handover, index, header, load_addr, layout);
+    const struct scanned_params *chosen = &found->loaders;
+
+    handover->is_appended = found->appended.params.kind == PARAMS_TREE;
+    if (handover->is_appended) {
+        chosen = &found->appended;
+        handover->superseded = found->loaders.params;
+        read_facts(&found->loaders, &handover->merged);
+    }
+    handover->params = chosen->params;
+    start_layout(handover, chosen, header, load_addr, layout);
     layout->objects[OBJECT_PARAMS] = handover->params.range;
-    layout->notes = handover->notes.range;
+    layout->superseded = handover->superseded.range;
     if (handover->params.kind != PARAMS_TREE)
         layout->params_alignment = ATAGS_ALIGNMENT;
     apply_cmdline(handover, layout);
     if (handover->params.kind == PARAMS_TREE)
-        tree_reserve(&handover->params, &index[0], layout);
-    if (handover->notes.kind == PARAMS_TREE)
-        tree_reserve(&handover->notes, &index[1], layout);
-    allow_for_growth(handover, &index[0], layout);
+        tree_reserve(&handover->params, &chosen->index, layout);
+    if (handover->superseded.kind == PARAMS_TREE)
+        tree_reserve(&handover->superseded, &found->loaders.index, layout);
+    allow_for_growth(handover, &chosen->index, layout);
 }
 
 void handover_save_cmdline(struct handover *handover, const struct layout *layout,

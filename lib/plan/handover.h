@@ -7,18 +7,21 @@
 #include "lib/plan/plan.h"
 
 struct handover {
-    struct params params; /* for the kernel: the appended tree, or else the loader's */
-    struct params notes;  /* the loader's, if a tree is appended */
+    struct params params;     /* for the kernel: the appended tree, or else the loader's */
+    struct params superseded; /* the loader's, if a tree is appended */
     bool is_appended;
-
-    /* Filled in by handover_survey. */
-    struct facts merged;
+    struct facts merged; /* what the appended tree takes over from the superseded params */
     struct cmdline cmdline;
     bool rewrites_cmdline, drops_banks, adds_initrd, cmdline_names_initrd;
 };
 
-/* Fills in the layout. The indexes are of `params` and `notes`, where those are trees. */
-void handover_survey(struct handover *handover, const struct tree_index index[2],
+/* What the stub has found in RAM. Either may be of the kind PARAMS_NONE. */
+struct findings {
+    struct scanned_params loaders, appended;
+};
+
+/* Chooses the kernel's params, and fills in a zeroed `handover` and the layout. */
+void handover_survey(struct handover *handover, const struct findings *found,
                      const struct piggy_header *header, uint32_t load_addr, struct layout *layout);
 
 /* Keeps the new command line in CMDLINE_BUFFER_SIZE bytes, while its sources are still there. */

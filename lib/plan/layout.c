@@ -3,7 +3,7 @@
 #include "lib/codec/codec.h"
 #include "lib/image/overlay.h"
 
-enum { LOAD_WINDOW = 128 << 20, BASE_ALIGNMENT = 2 << 20, BSS_ALIGNMENT = 64 };
+enum { BSS_ALIGNMENT = 64 };
 
 uint32_t layout_default_base(const struct piggy_header *header, uint32_t load_addr)
 {
@@ -43,7 +43,10 @@ void layout_start(struct layout *layout, const struct piggy_header *header, uint
     layout->bss_size = header->size.bss_size;
     layout->lead = descriptor->lead;
     layout->workspace_size = descriptor->workspace_size;
-    layout->work_area_size = WORK_AREA_OVERHEAD + OVERLAY_OFFSET + descriptor->overlay_size;
+    layout->work_area_size =
+        WORK_AREA_OVERHEAD +
+        overlay_run_offset(header->piggy.descriptor_offset, descriptor->overlay_size) +
+        descriptor->overlay_size;
     layout->stub = range_at(load_addr, descriptor->payload_offset);
     layout->objects[OBJECT_PAYLOAD] =
         range_at(layout->stub.end, header->zimage.end - descriptor->payload_offset);

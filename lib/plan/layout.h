@@ -6,6 +6,10 @@
 #include "lib/plan/range.h"
 
 enum {
+    /* The base is where the kernel's RAM starts. Off a multiple of this, the kernel hangs. */
+    BASE_ALIGNMENT = 2 << 20,
+    /* By Linux's rule, the base is the load address rounded down to this. */
+    LOAD_WINDOW = 128 << 20,
     /* 20 KiB: an LPAE kernel builds its first page tables just below itself. */
     FIRST_TABLES_SIZE = 0x5000,
     /* The work area is this much for page tables, stack and command line, then the stub. */
@@ -29,8 +33,8 @@ struct layout {
     uint32_t workspace_size;
     uint32_t work_area_size;
 
-    struct range stub;  /* the file up to the payload */
-    struct range notes; /* the loader's params, when they are merged into an appended tree */
+    struct range stub;       /* the file up to the payload */
+    struct range superseded; /* the loader's params, when an appended tree takes their place */
     struct range objects[OBJECT_COUNT];
     uint32_t params_alignment;
     uint32_t params_growth;

@@ -123,7 +123,7 @@ static void reset_space(struct attempt *attempt)
 static void remove_sources(struct range_set *set, const struct layout *layout)
 {
     range_set_remove(set, layout->stub);
-    range_set_remove(set, layout->notes);
+    range_set_remove(set, layout->superseded);
     for (int object = 0; object < OBJECT_COUNT; object++)
         range_set_remove(set, layout->objects[object]);
 }

@@ -2,7 +2,7 @@
  * The planner: a pure function from a layout to the places of everything, and the moves that
  * get them there. A plan is carried out in this order:
  *
- *   1. The stub is copied to first_work_area, and there saves what it needs of the notes.
+ *   1. The stub is copied to first_work_area, and there saves the new command line.
  *   2. The moves are made, each as by memmove.
  *   3. The params are edited, and may grow to fill their place.
  *   4. If work_area is another place, the stub is copied there.

@@ -79,6 +79,15 @@ static void try(const struct codec *codec)
     free(batch);
 }
 
+static const struct codec *codec_by_name(const char *name)
+{
+    const struct codec *const *codec = codecs;
+
+    while (*codec && strcmp((*codec)->name, name) != 0)
+        codec++;
+    return *codec;
+}
+
 int main(int argc, char **argv)
 {
     const struct codec *codec = argc == 3 ? codec_by_name(argv[1]) : NULL;

@@ -5,6 +5,7 @@
 
 #include "host/container/input.h"
 #include "host/container/piggy.h"
+#include "host/container/uimage.h"
 #include "host/kernel/image.h"
 #include "host/pack/settings.h"
 
@@ -23,19 +24,19 @@ static void mend_uimage(uint8_t *data, size_t size)
 {
     struct span file = {data, size};
 
-    if (!uimage_recognise(file) || size < UIMAGE_HEADER_SIZE)
+    if (!uimage_container.recognise(file) || size < UIMAGE_HEADER_SIZE)
         return;
     put_crc(data + UIMAGE_DATA_CRC,
             span_slice(file, UIMAGE_HEADER_SIZE, span_be32(file, UIMAGE_DATA_SIZE)));
     put_crc(data + UIMAGE_HEADER_CRC, span_slice(file, 0, UIMAGE_HEADER_SIZE));
 }
 
-static void mend_own(uint8_t *data, size_t size)
+static void mend_piggy(uint8_t *data, size_t size)
 {
     struct piggy_header *header = (struct piggy_header *)data;
     struct span file = {data, size};
 
-    if (size < sizeof *header || !own_recognise(file) || header->zimage.end > size ||
+    if (size < sizeof *header || !piggy_recognise(file) || header->zimage.end > size ||
         (header->piggy.descriptor_offset | header->piggy.code_offset) % 4 != 0 ||
         header->piggy.descriptor_offset < sizeof *header ||
         !span_holds(file, header->piggy.descriptor_offset, sizeof(struct descriptor)))
@@ -49,27 +50,43 @@ static void mend_own(uint8_t *data, size_t size)
     header->piggy.stub_sum = format_stub_sum(header);
 }
 
-/* What the commands go on to read. */
-static void use(const struct input *input)
+static bool keep_image(const struct rebuilding *rebuilding, const struct found_kernel *found,
+                       struct bytes *out)
 {
-    struct settings settings = {0};
-    struct bytes rewritten = {0};
-    struct uimage reread;
+    (void)rebuilding;
+    bytes_append(out, found->kernel.image.data, found->kernel.image.size);
+    return true;
+}
 
-    image_version(input->kernel.image);
-    input_check_dtbs(input);
-    if (input->own) {
-        own_check_rest(input->own, input->kernel.image);
-        settings_read(&settings, format_descriptor(input->own));
-    }
-    if (input->uimage.size) {
-        uimage_write(&input->uimage, &rewritten);
-        if (!uimage_read(&reread, span_of(rewritten)) ||
-            !span_equal(reread.kernel, input->uimage.kernel) ||
-            !span_equal(reread.other_files, input->uimage.other_files))
+/* A uImage that is rebuilt around its own Image must be sound, and give that Image again. */
+static void rebuild(const struct input *input, struct warnings *warnings)
+{
+    const struct rebuilding rebuilding = {keep_image, &(struct uimage_request){0}, warnings};
+    struct input reread = {.name = "rebuilt"};
+    struct bytes rebuilt = {0};
+
+    if (container_rebuild_inside(&input->whole, &rebuilding, &rebuilt) && input->found.uimage) {
+        input_parse(&reread, span_of(rebuilt), TAKE_AS_IMAGE, warnings);
+        if (!reread.found.uimage ||
+            !span_equal(((const struct uimage *)reread.found.uimage->details)->kernel,
+                        input->found.kernel.image))
             abort();
     }
-    bytes_free(&rewritten);
+    input_free(&reread);
+    bytes_free(&rebuilt);
+}
+
+/* What the commands go on to read. */
+static void use(const struct found_kernel *found)
+{
+    struct settings settings = {0};
+
+    image_version(found->kernel.image);
+    input_check_dtbs(found);
+    if (found->piggy) {
+        piggy_check_rest(found->piggy, found->kernel.image);
+        settings_read(&settings, format_descriptor(found->piggy));
+    }
     settings_free(&settings);
 }
 
@@ -77,11 +94,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     uint8_t *copy = memcpy(allocate(size, 1), data, size);
     struct input input = {.name = "fuzzed"};
+    struct warnings warnings = {0};
 
     mend_uimage(copy, size);
-    mend_own(copy, size);
-    if (input_parse(&input, (struct span){copy, size}, size % 2 ? TAKE_AS_IMAGE : REFUSE_UNKNOWN))
-        use(&input);
+    mend_piggy(copy, size);
+    if (input_parse(&input, (struct span){copy, size}, size % 2 ? TAKE_AS_IMAGE : REFUSE_UNKNOWN,
+                    &warnings)) {
+        use(&input.found);
+        rebuild(&input, &warnings);
+    }
+    warnings_finish(&warnings, false);
     input_free(&input);
     free(copy);
     return 0;

@@ -43,7 +43,7 @@ static struct params find_params(struct span data, uint32_t addr, struct tree_in
         return params;
 
     void *copy = memcpy(allocate(limit, 1), data.data, limit);
-    if (tree_is_likely(copy) && (size = tree_size(copy, limit, index)))
+    if (tree_is_likely(copy) && (size = tree_scan(copy, limit, index)))
         params.kind = PARAMS_TREE;
     else if (atags_are_likely(copy) && (size = atags_size(copy, limit)))
         params.kind = PARAMS_ATAGS;
@@ -71,7 +71,7 @@ static void edit(struct handover *handover, const struct layout *layout, const s
     if (handover->params.data)
         memcpy(moved, handover->params.data, range_size(handover->params.range));
     if (handover_edit(handover, layout, plan, moved, cmdline) &&
-        ((handover->params.kind == PARAMS_TREE && !tree_size(moved, room, &index)) ||
+        ((handover->params.kind == PARAMS_TREE && !tree_scan(moved, room, &index)) ||
          (handover->params.kind == PARAMS_ATAGS && !atags_size(moved, room))))
         abort();
     free(moved);
@@ -83,22 +83,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct span input = {data, size};
     struct span blobs = span_from(input, PARAMS_OFFSET);
     size_t loader_size = span_le16(input, 1);
-    struct tree_index index[2] = {0};
-    struct params loader = find_params(span_slice(blobs, 0, loader_size), LOADER_ADDR, &index[1]);
-    struct params appended =
-        find_params(span_from(blobs, loader_size), LOAD_ADDR + FILE_SIZE, &index[0]);
-    struct handover handover = {.params = appended, .notes = loader, .is_appended = true};
+    struct findings found = {0};
+    struct handover handover = {0};
     struct layout layout;
     struct plan plan;
 
-    if (appended.kind != PARAMS_TREE) {
-        handover = (struct handover){.params = loader};
-        index[0] = index[1];
-    }
-    handover_survey(&handover, index, header_with(size ? data[0] : 0), LOAD_ADDR, &layout);
+    found.loaders.params =
+        find_params(span_slice(blobs, 0, loader_size), LOADER_ADDR, &found.loaders.index);
+    found.appended.params =
+        find_params(span_from(blobs, loader_size), LOAD_ADDR + FILE_SIZE, &found.appended.index);
+    handover_survey(&handover, &found, header_with(size ? data[0] : 0), LOAD_ADDR, &layout);
     if (plan_layout(&layout, &plan) == PLAN_OK)
         edit(&handover, &layout, &plan);
-    free(appended.data);
-    free(loader.data);
+    free(found.appended.params.data);
+    free(found.loaders.params.data);
     return 0;
 }

@@ -68,7 +68,7 @@ void scenario_layout(const struct scenario *scenario, struct layout *layout)
     for (uint32_t i = 0; i < scenario->bank_count; i++)
         range_set_append(&banks, scenario->banks[i]);
     layout_start(layout, &image.header, scenario->stub.start, &banks, BASE_INSIDE_RAM);
-    layout->notes = scenario->notes;
+    layout->superseded = scenario->superseded;
     layout->objects[OBJECT_PARAMS] = scenario->objects[OBJECT_PARAMS];
     layout->objects[OBJECT_INITRD] = scenario->objects[OBJECT_INITRD];
     layout->params_alignment = scenario->has_atags ? ATAGS_ALIGNMENT : TREE_ALIGNMENT;
@@ -146,7 +146,7 @@ const char *scenario_params_flaw(const struct scenario *scenario, struct range p
     return handover_flaw(scenario, params);
 }
 
-enum { STUB = OBJECT_COUNT, NOTES, PIECE_COUNT, MAX_WRITES = 16 };
+enum { STUB = OBJECT_COUNT, SUPERSEDED, PIECE_COUNT, MAX_WRITES = 16 };
 
 struct replay {
     const struct scenario *scenario;
@@ -298,7 +298,7 @@ static void decode(struct replay *replay, const struct plan *plan)
     require(replay, plan->workspace.start % WORKSPACE_ALIGNMENT == 0, "an unaligned workspace");
     require(replay, !touch(plan->workspace, output), "the workspace is in the output");
     write_to(replay, plan->workspace, -1);
-    fill(replay, NOTES, plan->workspace);
+    fill(replay, SUPERSEDED, plan->workspace);
     write_to(replay, output, OBJECT_PAYLOAD);
     decode_bytes(replay, plan->places[OBJECT_PAYLOAD], output);
     compare(replay, content(STUB), plan->work_area);
@@ -346,13 +346,13 @@ const char *scenario_replay(const struct scenario *scenario, const struct plan *
     replay.ram = ram;
     memcpy(replay.pieces, scenario->objects, sizeof scenario->objects);
     replay.pieces[STUB] = scenario->stub;
-    replay.pieces[NOTES] = scenario->notes;
+    replay.pieces[SUPERSEDED] = scenario->superseded;
     for (int piece = 0; piece < PIECE_COUNT; piece++)
         fill(&replay, piece, replay.pieces[piece]);
 
     enter_work_area(&replay, plan->first_work_area);
-    compare(&replay, content(NOTES), scenario->notes);
-    replay.pieces[NOTES] = sized(0, 0);
+    compare(&replay, content(SUPERSEDED), scenario->superseded);
+    replay.pieces[SUPERSEDED] = sized(0, 0);
     for (uint32_t i = 0; i < plan->move_count; i++)
         make_move(&replay, &plan->moves[i]);
     edit_params(&replay, plan->places[OBJECT_PARAMS]);

@@ -12,7 +12,7 @@ enum { SCENARIO_MAX_BANKS = 3, SCENARIO_MAX_RESERVATIONS = 24 };
 
 struct scenario {
     uint32_t base, text_offset, image_size, bss_size, lead, workspace_size;
-    struct range stub, notes, objects[OBJECT_COUNT];
+    struct range stub, superseded, objects[OBJECT_COUNT];
     bool has_atags;
     uint32_t params_growth, params_growth_if_initrd_moves;
     uint32_t bank_count; /* none if the loader gives no map */

@@ -19,7 +19,7 @@ enum { DEBIAN_FILE_SIZE = 7600000 };
 struct trial {
     uint32_t load_addr, flags, zreladdr;
     const char *packed;
-    struct test_tree loaders, appended;
+    struct scanned_params loaders, appended;
 
     struct handover handover;
     struct layout layout;
@@ -27,16 +27,16 @@ struct trial {
     enum plan_result result;
 };
 
-static struct test_tree tag_list(const uint32_t *words, size_t size)
+static struct scanned_params tag_list(const uint32_t *words, size_t size)
 {
     void *data = memcpy(allocate(size + 8 * KIB, 1), words, size);
 
-    return (struct test_tree){
+    return (struct scanned_params){
         .params = {PARAMS_ATAGS, data, range_at(BASE + 0x100, (uint32_t)size)}};
 }
 #define TAGS(...) tag_list((const uint32_t[]){__VA_ARGS__}, sizeof(const uint32_t[]){__VA_ARGS__})
 
-static struct test_tree appended(const char *root)
+static struct scanned_params appended(const char *root)
 {
     return trees_compile(root, LOAD + DEBIAN_FILE_SIZE);
 }
@@ -50,9 +50,7 @@ static void run(struct trial *trial)
     } file = {0};
     struct scenario scenario = debian;
     struct handover *handover = &trial->handover;
-    bool is_appended = handover->is_appended = trial->appended.params.data != NULL;
-    const struct test_tree *kernels = is_appended ? &trial->appended : &trial->loaders;
-    const struct tree_index index[] = {kernels->index, trial->loaders.index};
+    const struct findings found = {trial->loaders, trial->appended};
     char cmdline[CMDLINE_BUFFER_SIZE];
 
     scenario.stub.end = STUB_SIZE;
@@ -64,19 +62,16 @@ static void run(struct trial *trial)
     descriptor->zreladdr = trial->zreladdr;
     if (trial->packed)
         memcpy((char *)format_cmdline(descriptor), trial->packed, strlen(trial->packed));
-    handover->params = kernels->params;
-    if (is_appended)
-        handover->notes = trial->loaders.params;
-    handover_survey(handover, index, &file.image.header, trial->load_addr ? trial->load_addr : LOAD,
-                    &trial->layout);
+    handover_survey(handover, &found, &file.image.header,
+                    trial->load_addr ? trial->load_addr : LOAD, &trial->layout);
     trial->result = plan_layout(&trial->layout, &trial->plan);
     if (trial->result == PLAN_OK)
         handover_save_cmdline(handover, &trial->layout, &trial->plan, cmdline);
-    if (is_appended)
+    if (handover->is_appended)
         free(trial->loaders.params.data); /* the moves may overwrite it */
     if (trial->result == PLAN_OK)
         assert_true(
-            handover_edit(handover, &trial->layout, &trial->plan, kernels->params.data, cmdline));
+            handover_edit(handover, &trial->layout, &trial->plan, handover->params.data, cmdline));
 }
 
 static uint32_t base_of(struct trial trial)

@@ -6,6 +6,7 @@
 #include <cmocka.h>
 
 #include "host/codec/codec.h"
+#include "host/pack/link.h"
 #include "host/pack/overlay.h"
 #include "lib/image/overlay.h"
 
@@ -31,9 +32,11 @@ static void test_every_stub_gets_its_overlay_back_from_fewer_bytes(void **state)
 {
     (void)state;
     for (const struct codec *const *codec = codecs; *codec; codec++) {
-        struct span overlay = overlay_of_stub(codec_stub(*codec));
+        struct stub stub = {0};
 
-        assert_true(assert_round_trip(overlay) < overlay.size * 3 / 4);
+        assert_true(stub_link(&stub, codec_kit(*codec), (const char *[]){NULL}));
+        assert_true(assert_round_trip(span_of(stub.overlay)) < stub.overlay.size * 3 / 4);
+        stub_free(&stub);
     }
 }
 

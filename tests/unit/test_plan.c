@@ -150,7 +150,7 @@ static bool try_scenario(struct generator *generator, bool is_small)
         scenario->objects[OBJECT_INITRD] = load(generator, initrd_size, 1U << below(generator, 13));
     if (is_appended) {
         scenario->objects[OBJECT_PARAMS] = (struct range){file.end - params_size, file.end};
-        scenario->notes = load(generator, size_up_to(generator, 64 * KIB), 4);
+        scenario->superseded = load(generator, size_up_to(generator, 64 * KIB), 4);
     } else if (!one_in(generator, 10)) {
         scenario->objects[OBJECT_PARAMS] = load(generator, params_size, 4);
     }
@@ -183,7 +183,7 @@ static uint32_t size_of_the_rest(const struct scenario *scenario)
 static bool has_gap(const struct scenario *scenario, uint32_t lowest, uint32_t size)
 {
     const struct range *objects = scenario->objects;
-    const struct range loaded[] = {scenario->stub, scenario->notes, objects[0], objects[1],
+    const struct range loaded[] = {scenario->stub, scenario->superseded, objects[0], objects[1],
                                    objects[2]};
 
     for (int i = -1; i < 5; i++) {
@@ -251,7 +251,7 @@ static const char *needless_risk(const struct scenario *scenario, const struct r
 {
     uint32_t end = scenario_kernel(scenario).end;
 
-    end = scenario->notes.end > end ? scenario->notes.end : end;
+    end = scenario->superseded.end > end ? scenario->superseded.end : end;
     for (int object = 0; object < OBJECT_COUNT; object++)
         end = scenario->objects[object].end > end ? scenario->objects[object].end : end;
     for (uint32_t i = 0; i < written->count; i++) {
@@ -310,7 +310,7 @@ static void print_scenario(const struct scenario *scenario)
     print_range("payload", scenario->objects[OBJECT_PAYLOAD]);
     print_range("params", scenario->objects[OBJECT_PARAMS]);
     print_range("initrd", scenario->objects[OBJECT_INITRD]);
-    print_range("notes", scenario->notes);
+    print_range("superseded", scenario->superseded);
     for (uint32_t i = 0; i < scenario->bank_count; i++)
         print_range("bank", scenario->banks[i]);
     for (uint32_t i = 0; i < scenario->reservation_count; i++)

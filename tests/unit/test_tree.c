@@ -20,7 +20,7 @@ enum { TREE_ADDR = 0x68000000 };
 
 static struct facts facts_of(const char *root)
 {
-    struct test_tree tree = trees_compile(root, TREE_ADDR);
+    struct scanned_params tree = trees_compile(root, TREE_ADDR);
     struct facts facts = {0};
 
     tree_read(tree.params.data, &tree.index, &facts);
@@ -28,7 +28,7 @@ static struct facts facts_of(const char *root)
     return facts;
 }
 
-static bool grow_and_edit(struct test_tree *tree, const struct edits *edits)
+static bool grow_and_edit(struct scanned_params *tree, const struct edits *edits)
 {
     tree->params.range.end += tree->index.growth + (uint32_t)strlen(edits->cmdline);
     tree->params.data = realloc(tree->params.data, range_size(tree->params.range));
@@ -70,14 +70,14 @@ static void assert_sound(const struct params *tree)
 /* The stub's libfdt is built without checks, so this is all that stands between it and damage. */
 TEST(damaged_tree_that_is_accepted_is_sound_to_libfdt_and_safe_to_use)
 {
-    struct test_tree whole = trees_compile(RICH_TREE, TREE_ADDR);
+    struct scanned_params whole = trees_compile(RICH_TREE, TREE_ADDR);
     uint32_t size = range_size(whole.params.range);
     const struct edits edits = largest_edits();
     uint64_t dice = 1;
     unsigned accepted = 0, stricter = 0;
 
     for (int i = 0; i < 60000; i++) {
-        struct test_tree tree = whole;
+        struct scanned_params tree = whole;
         void *data = tree.params.data = memcpy(malloc(size), whole.params.data, size);
         struct layout layout = {0};
         struct facts facts = {0};
@@ -85,7 +85,7 @@ TEST(damaged_tree_that_is_accepted_is_sound_to_libfdt_and_safe_to_use)
 
         for (int hits = i % 3; hits >= 0; hits--)
             mutate(data, size, &dice);
-        tree.params.range = range_at(TREE_ADDR, tree_size(data, size, &tree.index));
+        tree.params.range = range_at(TREE_ADDR, tree_scan(data, size, &tree.index));
         if (!range_is_empty(tree.params.range)) {
             assert_sound(&tree.params);
             tree_read(data, &tree.index, &facts);
@@ -108,14 +108,14 @@ TEST(damaged_tree_that_is_accepted_is_sound_to_libfdt_and_safe_to_use)
 /* As U-Boot leaves one. */
 TEST(tree_with_nops_and_spare_room_is_accepted)
 {
-    struct test_tree tree = trees_compile(RICH_TREE, TREE_ADDR);
+    struct scanned_params tree = trees_compile(RICH_TREE, TREE_ADDR);
     void *data = tree.params.data;
 
     assert_int_equal(fdt_open_into(data, data, 4099), 0);
     assert_int_equal(fdt_nop_node(data, fdt_path_offset(data, "/aliases")), 0);
     assert_int_equal(fdt_nop_property(data, 0, "model"), 0);
-    assert_int_equal(tree_size(data, 4098, &tree.index), 0);
-    assert_int_equal(tree_size(data, 4099, &tree.index), 4099);
+    assert_int_equal(tree_scan(data, 4098, &tree.index), 0);
+    assert_int_equal(tree_scan(data, 4099, &tree.index), 4099);
     assert_int_equal(tree.index.chosen, fdt_path_offset(data, "/chosen"));
     assert_int_equal(tree.index.memory[0], fdt_path_offset(data, "/memory"));
     free(data);
@@ -152,7 +152,7 @@ TEST(initrd_is_read_in_either_width)
 
 TEST(merge_writes_what_linux_would)
 {
-    struct test_tree tree = trees_compile(TWO_CELLS "other { a; };", TREE_ADDR);
+    struct scanned_params tree = trees_compile(TWO_CELLS "other { a; };", TREE_ADDR);
     struct facts merged = {.has_serial = true, .serial_high = 0xab, .serial_low = 0x1234cdef};
 
     range_set_append(&merged.banks, range_at(0x60000000, MIB));
@@ -171,7 +171,7 @@ TEST(merge_writes_what_linux_would)
 
 TEST(moved_initrd_takes_its_pointers_and_reservation_along)
 {
-    struct test_tree tree = trees_compile(
+    struct scanned_params tree = trees_compile(
         "/memreserve/ 0x1000 0x2000;/memreserve/ 0x8000 0x1000;/memreserve/ 0x9000 0x1000;"
         "chosen { linux,initrd-start = <0x1000>; linux,initrd-end = <0 0x2234>; };",
         0x20000);
@@ -192,11 +192,11 @@ TEST(moved_initrd_takes_its_pointers_and_reservation_along)
 
 TEST(largest_edit_fits_the_smallest_tree)
 {
-    struct test_tree tree = trees_compile(TWO_CELLS, TREE_ADDR);
+    struct scanned_params tree = trees_compile(TWO_CELLS, TREE_ADDR);
     const struct edits edits = largest_edits();
 
     assert_true(grow_and_edit(&tree, &edits));
-    assert_true(tree_size(tree.params.data, range_size(tree.params.range), &tree.index));
+    assert_true(tree_scan(tree.params.data, range_size(tree.params.range), &tree.index));
     assert_true(tree_is_stamped(&tree.params));
     tree.params.range = range_at(TREE_ADDR + 8, range_size(tree.params.range));
     assert_false(tree_is_stamped(&tree.params));
@@ -205,12 +205,12 @@ TEST(largest_edit_fits_the_smallest_tree)
 
 TEST(damaged_magic_is_still_a_tree_but_a_wiped_one_is_not)
 {
-    struct test_tree tree = trees_compile(RICH_TREE, TREE_ADDR);
+    struct scanned_params tree = trees_compile(RICH_TREE, TREE_ADDR);
     uint8_t *bytes = tree.params.data;
 
     bytes[0] ^= 1;
     assert_true(tree_is_likely(bytes));
-    assert_int_equal(tree_size(bytes, MIB, &tree.index), 0);
+    assert_int_equal(tree_scan(bytes, MIB, &tree.index), 0);
     tree_wipe(bytes);
     assert_false(tree_is_likely(bytes));
     free(bytes);
@@ -222,7 +222,7 @@ TEST(every_tree_of_debian_is_accepted_and_can_be_merged_into)
     glob_t paths = trees_of_debian();
 
     for (size_t i = 0; i < paths.gl_pathc; i++) {
-        struct test_tree tree = trees_load(paths.gl_pathv[i], TREE_ADDR);
+        struct scanned_params tree = trees_load(paths.gl_pathv[i], TREE_ADDR);
         int chosen = fdt_path_offset(tree.params.data, "/chosen");
 
         assert_true(chosen < 0 ? tree.index.chosen < 0 : tree.index.chosen == chosen);

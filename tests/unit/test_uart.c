@@ -6,7 +6,7 @@
 #include "tests/unit/expect.h"
 #include "tests/unit/trees.h"
 
-static bool console_of(struct test_tree tree, struct uart *uart)
+static bool console_of(struct scanned_params tree, struct uart *uart)
 {
     bool found = uart_of_tree(uart, tree.params.data);
 

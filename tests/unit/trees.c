@@ -28,19 +28,19 @@ static struct bytes run_dtc(const char *options, const void *input, size_t size)
     return output;
 }
 
-static struct test_tree adopt(struct span content, uint32_t addr)
+static struct scanned_params adopt(struct span content, uint32_t addr)
 {
-    struct test_tree tree = {.params.kind = PARAMS_TREE};
+    struct scanned_params tree = {.params.kind = PARAMS_TREE};
 
     tree.params.data =
         memcpy(allocate(2 * content.size + SPARE_SIZE, 1), content.data, content.size);
     tree.params.range = range_at(addr, (uint32_t)content.size);
-    assert_int_equal(tree_size(tree.params.data, (uint32_t)content.size, &tree.index),
+    assert_int_equal(tree_scan(tree.params.data, (uint32_t)content.size, &tree.index),
                      content.size);
     return tree;
 }
 
-struct test_tree trees_compile(const char *root, uint32_t addr)
+struct scanned_params trees_compile(const char *root, uint32_t addr)
 {
     struct bytes source = {0};
     const char *nodes = root;
@@ -50,20 +50,20 @@ struct test_tree trees_compile(const char *root, uint32_t addr)
     bytes_print(&source, "/dts-v1/; %.*s / { %s };", (int)(nodes - root), root, nodes);
 
     struct bytes blob = run_dtc("-I dts -O dtb", source.data, source.size);
-    struct test_tree tree = adopt(span_of(blob), addr);
+    struct scanned_params tree = adopt(span_of(blob), addr);
 
     bytes_free(&source);
     bytes_free(&blob);
     return tree;
 }
 
-struct test_tree trees_load(const char *path, uint32_t addr)
+struct scanned_params trees_load(const char *path, uint32_t addr)
 {
     struct file file = {0};
 
     assert_true(file_read(&file, path));
 
-    struct test_tree tree = adopt(file.content, addr);
+    struct scanned_params tree = adopt(file.content, addr);
 
     file_close(&file);
     return tree;

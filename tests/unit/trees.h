@@ -6,14 +6,11 @@
 
 #include "lib/params/tree.h"
 
-struct test_tree {
-    struct params params; /* free `data`, which has room to grow to twice its size and 8 KiB */
-    struct tree_index index;
-};
+/* Of each, free params.data, which has room to grow to twice its size and 8 KiB. */
 
 /* `root` is the inside of the root node; it may start with /memreserve/ lines. */
-struct test_tree trees_compile(const char *root, uint32_t addr);
-struct test_tree trees_load(const char *path, uint32_t addr);
+struct scanned_params trees_compile(const char *root, uint32_t addr);
+struct scanned_params trees_load(const char *path, uint32_t addr);
 
 /* Fails the test unless `tree` is sound and has just what `root` gives, in any order. */
 void trees_assert_equal(const void *tree, const char *root);

@@ -1,4 +1,4 @@
-/* The stubs and the EFI program, inside the packer. */
+/* The stubs' kits and the EFI program, inside the packer. */
 
     .macro embed name, file
     .globl \name, \name\()_end
@@ -9,7 +9,7 @@
     .endm
 
     .section .rodata
-#define CODEC(name) embed name##_stub, name.elf;
+#define CODEC(name) embed name##_kit, name.elf;
     CODEC_LIST
     embed efi_program, efi.bin
 

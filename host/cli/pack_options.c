@@ -1,0 +1,60 @@
+#include "host/cli/pack_options.h"
+
+#include "host/cli/arguments.h"
+#include "host/pack/request.h"
+
+#define FIELD(name) offsetof(struct pack_request, name)
+
+static const char *codec_name(unsigned index)
+{
+    return codecs[index] ? codecs[index]->name : NULL;
+}
+
+static void read_codec(void *field, const char *name, const char *text)
+{
+    *(const struct codec **)field = codecs[parse_choice(name, text, codec_name)];
+}
+
+static const char *format_name(unsigned index)
+{
+    static const char *const names[] = {"zimage", "uimage", "elf", "stream", NULL};
+
+    return names[index];
+}
+
+static void read_format(void *field, const char *name, const char *text)
+{
+    *(enum format *)field = FORMAT_ZIMAGE + parse_choice(name, text, format_name);
+}
+
+const struct command_option kernel_options[] = {
+    {"codec", "NAME", "dense (the default), gzip, lz4 or xz", read_codec, FIELD(codec)},
+    {"text-offset", "N", "the kernel's offset from the start of RAM", read_number,
+     FIELD(text_offset)},
+    {"bss-size", "N", "the size of the kernel's bss, which it clears after its end", read_number,
+     FIELD(bss_size)},
+    {"zreladdr", "ADDR", "decompress to this address, not by Linux's rule", read_number,
+     FIELD(settings.zreladdr)},
+    {0},
+};
+
+const struct command_option file_options[] = {
+    {"format", "NAME", "zimage, uimage, elf or stream; by default as the input", read_format,
+     FIELD(format)},
+    {"max-size", "N", "fail if the whole output is larger", read_number, FIELD(max_size)},
+    {"load", "ADDR", "the load address of a uImage or an ELF file", read_number,
+     FIELD(uimage.load)},
+    {"entry", "ADDR", "a uImage's entry point; by default its load address", read_number,
+     FIELD(uimage.entry)},
+    {"name", "TEXT", "a uImage's name", read_text, FIELD(uimage.name)},
+    {"dtb", "FILE", "append this device tree, with a checksum", read_text, FIELD(dtb_path)},
+    {"no-dtb", NULL, "leave out the input's appended device trees", read_flag, FIELD(drops_dtbs)},
+    {"efi", NULL, "make it an EFI application too; the default if the input is one", read_flag,
+     FIELD(adds_efi_entry)},
+    {"no-efi", NULL, "leave out the EFI entry", read_flag, FIELD(drops_efi_entry)},
+    {"stream", "FILE", "use this compressed Image rather than compress it", read_text,
+     FIELD(stream_path)},
+    {"reset", NULL, "forget the boot settings that the input has", read_flag,
+     FIELD(resets_settings)},
+    {0},
+};

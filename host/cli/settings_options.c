@@ -1,0 +1,74 @@
+/* The options that say what the stub does at boot. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/cli/arguments.h"
+#include "host/cli/pack_options.h"
+#include "host/pack/settings.h"
+
+#define FIELD(name) offsetof(struct settings_request, name)
+
+static void read_cmdline_source(void *field, const char *name, const char *text)
+{
+    *(struct optional *)field = known(parse_choice(name, text, settings_cmdline_source_name));
+}
+
+static void read_argument_name(void *field, const char *name, const char *text)
+{
+    struct bytes *names = field;
+    size_t length = strcspn(text, "=\" \t\n");
+
+    if (length == 0 || (text[length] && strcmp(text + length, "=") != 0))
+        usage_error("--%s: '%s' is not the name of one argument, such as root", name, text);
+    bytes_print(names, "%s%.*s", names->size ? " " : "", (int)length, text);
+}
+
+static void read_register_write(void *field, const char *name, const char *text)
+{
+    struct register_write write;
+
+    parse_pair(name, text, '=', &write.addr, &write.value);
+    if (write.addr % sizeof write.value != 0)
+        usage_error("--%s: %#x is not word-aligned", name, write.addr);
+    bytes_append(field, &write, sizeof write);
+}
+
+static void read_console(void *field, const char *name, const char *text)
+{
+    struct uart *console = field;
+    const char *colon = strchr(text, ':');
+
+    if (!colon) {
+        if (strcmp(text, "semihosting") != 0)
+            usage_error("--console: '%s' is neither KIND:ADDR nor semihosting", text);
+        uart_of_kind(console, text, 0);
+        return;
+    }
+
+    char *kind = strndup(text, (size_t)(colon - text));
+    uint32_t addr = parse_number(name, colon + 1);
+    uart_of_kind(console, uart_kind_name(parse_choice(name, kind, uart_kind_name)), addr);
+    free(kind);
+    if (console->width != UART_SEMIHOSTING && addr % console->width != 0)
+        usage_error("--console: %#x is not aligned to the UART's registers", addr);
+}
+
+const struct command_option settings_options[] = {
+    {"ignore-trailing-dtb", NULL, "at boot, ignore a tree that --dtb did not append", read_flag,
+     FIELD(ignores_trailing_dtb)},
+    {"cmdline", "TEXT", "pack this kernel command line", read_text, FIELD(cmdline)},
+    {"cmdline-from", "SOURCE", "packed (the default), loader or both", read_cmdline_source,
+     FIELD(cmdline_source)},
+    {"drop-arg", "NAME", "drop the loader's argument NAME; may be repeated", read_argument_name,
+     FIELD(dropped)},
+    {"ignore-loader-memory", NULL, "ignore the memory that the loader describes", read_flag,
+     FIELD(ignores_loader_memory)},
+    {"machine-id", "N", "pass this machine number, not the loader's", read_number,
+     FIELD(machine_id)},
+    {"write-reg", "ADDR=VALUE", "write a word before decompressing; may be repeated",
+     read_register_write, FIELD(writes)},
+    {"console", "KIND:ADDR", "report failures on this UART, or by semihosting", read_console,
+     FIELD(console)},
+    {"banner", NULL, "print \"Uncompressing Linux...\" at boot", read_flag, FIELD(prints_banner)},
+    {0},
+};

@@ -1,0 +1,25 @@
+#include "host/pack/parts.h"
+
+bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
+{
+    const struct settings *settings = &recipe->settings;
+    const struct {
+        const char *name;
+        bool is_used;
+    } parts[] = {
+        {"banner", settings->flags & FLAG_BANNER},
+        {"semihosting", settings->console.width == UART_SEMIHOSTING},
+        {"register_writes", settings->writes.size != 0},
+        {"drop_arguments", settings->dropped.size != 0},
+        {"packed_tree", recipe->summed_dtb_size != 0},
+        /* The EFI entry hands its tree to the stub by appending it. */
+        {"appended_tree", !(settings->flags & FLAG_IGNORE_TRAILING_DTB) ||
+                              recipe->summed_dtb_size || recipe->has_efi_entry},
+    };
+    const char *unwanted[sizeof parts / sizeof *parts + 1] = {0};
+
+    for (size_t i = 0, count = 0; i < sizeof parts / sizeof *parts; i++)
+        if (!parts[i].is_used)
+            unwanted[count++] = parts[i].name;
+    return stub_link(stub, codec_kit(recipe->codec), unwanted);
+}

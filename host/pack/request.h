@@ -1,0 +1,41 @@
+/* What `pack` is asked to do. All zeros is the default. */
+#ifndef HOST_PACK_REQUEST_H
+#define HOST_PACK_REQUEST_H
+
+#include "host/codec/codec.h"
+#include "host/container/container.h"
+#include "host/pack/settings.h"
+
+/* FORMAT_STREAM is no zImage at all, only the compressed Image. */
+enum format { FORMAT_AS_INPUT, FORMAT_ZIMAGE, FORMAT_UIMAGE, FORMAT_ELF, FORMAT_STREAM };
+
+struct pack_request {
+    const struct codec *codec; /* or NULL */
+    const char *stream_path;   /* or NULL */
+    struct optional text_offset, bss_size;
+
+    struct settings_request settings;
+    bool resets_settings;
+    const char *dtb_path; /* or NULL */
+    bool drops_dtbs;
+    bool adds_efi_entry, drops_efi_entry;
+
+    enum format format;
+    struct uimage_request uimage; /* an ELF file takes its `load` */
+    struct optional max_size;
+};
+
+static inline const struct codec *request_codec(const struct pack_request *request)
+{
+    return request->codec ? request->codec : codec_by_id(CODEC_DENSE);
+}
+
+/* How to load the input. */
+static inline enum strictness request_strictness(const struct pack_request *request)
+{
+    bool has_facts = request->text_offset.known && request->bss_size.known;
+
+    return has_facts || request->format == FORMAT_STREAM ? TAKE_AS_IMAGE : REFUSE_UNKNOWN;
+}
+
+#endif

@@ -1,0 +1,31 @@
+#include "host/util/warnings.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "host/util/text.h"
+
+enum { MAX_WARNING_SIZE = 512 };
+
+void warnings_add(struct warnings *warnings, const char *format, ...)
+{
+    struct bytes *texts = &warnings->texts;
+    char text[MAX_WARNING_SIZE];
+    va_list values;
+
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    if (!texts->size || !memmem(texts->data, texts->size, text, strlen(text) + 1))
+        bytes_append(texts, text, strlen(text) + 1);
+}
+
+bool warnings_finish(struct warnings *warnings, bool is_done)
+{
+    const char *texts = (const char *)warnings->texts.data;
+
+    for (size_t at = 0; is_done && at < warnings->texts.size; at += strlen(texts + at) + 1)
+        text_print_message("warning: ", texts + at);
+    bytes_free(&warnings->texts);
+    return is_done;
+}
