@@ -13,21 +13,28 @@ command_record = $(@D)/.$(@F).cmd
 quote = '$(subst ','\'',$1)'
 inputs = $(filter-out FORCE,$^)
 
-WARNINGS := -Wall -Wextra -Wconversion -Werror
-COMMON_FLAGS = -std=gnu11 -g -I. -fvisibility=hidden -ffile-prefix-map=$(CURDIR)=. \
-    -ffile-prefix-map=$(DOWNLOADS)=downloads
+# `make lint` adds -Werror. A build must not fail on what a newer compiler warns of.
+WARNINGS := -Wall -Wextra -Wconversion
+# No path of the build reaches the output. Of the maps that match, the last counts.
+# gcc 12 hands only the second kind to the assembler.
+PATH_MAPS = -ffile-prefix-map=$(CURDIR)=. -fdebug-prefix-map=$(CURDIR)=. $(LIBRARY_PATH_MAPS)
+COMMON_FLAGS = -std=gnu11 -g -I. -fvisibility=hidden $(PATH_MAPS)
 CFLAGS ?= -O2
-HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS)
+OPENMP ?= -fopenmp
+# Fused multiplications round differently, and the packer's output must not depend on the host.
+HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -ffp-contract=off $(CPPFLAGS) \
+    $(CFLAGS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # A flavour is a compiler with its flags, and a folder of objects under $(BUILD).
-FLAVOURS := arm native sanitized fuzzed
+FLAVOURS := arm native sanitized fuzzed armhf
 COMPILE_arm = $(CROSS_COMPILE)gcc $(COMMON_FLAGS) -DPIGGY_STUB -march=armv4 -marm -Os \
     -mno-unaligned-access -ffreestanding -fpie -include boot/hidden.h -ffunction-sections \
     -fdata-sections
-COMPILE_native = $(CC) $(HOST_FLAGS) -fopenmp
+COMPILE_native = $(CC) $(HOST_FLAGS) $(OPENMP)
 COMPILE_sanitized = $(COMPILE_native) $(SANITIZERS)
 COMPILE_fuzzed = clang $(HOST_FLAGS) -Wno-unknown-pragmas $(SANITIZERS) -fsanitize=fuzzer-no-link
+# COMPILE_armhf is in tests/armhf.mk.
 # UBSan's instrumentation makes gcc see conversions that are not in the source.
 WAIVED_sanitized := -Wno-conversion -Wno-sign-conversion
 

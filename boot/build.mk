@@ -1,7 +1,7 @@
 # The stub, as one kit for each codec: see ld/stub.lds. The packer carries the kits inside it.
 
 $(eval $(call library,DTC_SRC,device-tree-compiler,$(addprefix libfdt/,fdt.c fdt_ro.c fdt_rw.c \
-    fdt_wip.c)))
+    fdt_wip.c),libfdt/*.h BSD-2-Clause README.license))
 COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 
 # tree_scan has checked every tree, so libfdt need only allow for blocks that are out of order.
@@ -19,7 +19,7 @@ $(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): GCC_FLAGS =
 
 KITS_FOLDER := $(BUILD)/kits
 KITS := $(CODECS:%=$(KITS_FOLDER)/%.elf)
-BARE_LINK = $(CROSS_COMPILE)gcc -marm -Os -g $(CORE_FLAGS) -nostdlib -pie \
+BARE_LINK = $(CROSS_COMPILE)gcc -marm -Os -g $(PATH_MAPS) $(CORE_FLAGS) -nostdlib -pie \
     -Wl,--gc-sections,--no-dynamic-linker,--build-id=none,-z,noexecstack
 KIT_LINK = $(BARE_LINK) -march=armv4 -Wl,--fix-v4bx,--unique,--emit-relocs -T ld/stub.lds
 

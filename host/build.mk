@@ -15,11 +15,12 @@ HOST_SOURCES += $(addprefix host/kernel/,image.c zreladdr.c)
 HOST_SOURCES += $(addprefix host/util/,arena.c bytes.c failure.c file.c progress.c text.c \
     warnings.c)
 
+EMBEDDED_FOLDER := $(or $(PREBUILT_KITS),$(KITS_FOLDER))
 $(call all_objects,host/codec/codec.c host/pack/kits.S): private FILE_FLAGS += \
     -D'CODEC_LIST=$(patsubst %,CODEC(%),$(CODECS))'
 $(call all_objects,host/cli/main.c): FILE_FLAGS += -D'PIGGY_VERSION="$(VERSION)"'
-$(call all_objects,host/pack/kits.S): private FILE_FLAGS += -I$(KITS_FOLDER)
-$(call all_objects,host/pack/kits.S): $(KITS) $(EFI_PROGRAM)
+$(call all_objects,host/pack/kits.S): private FILE_FLAGS += -I$(EMBEDDED_FOLDER)
+$(call all_objects,host/pack/kits.S): $(addprefix $(EMBEDDED_FOLDER)/,$(notdir $(KITS) $(EFI_PROGRAM)))
 
 # $(call link_host,FLAVOUR[,MORE_LIBRARIES]) is the recipe of any program for the host.
 link_host = $(call step,LD,$(COMPILE_$1) $(LDFLAGS) $(inputs) $(HOST_LIBRARIES) $2 -o $@)
@@ -35,6 +36,6 @@ STUBS := $(CODECS:%=$(BUILD)/stubs/%.elf)
 $(STUBS): $(BUILD)/stubs/%.elf: $(BUILD)/piggy FORCE
 	$(call step,PACK,printf none | $< pack - -o $@ --codec $* --format elf --text-offset 0x8000 \
 	    --bss-size 0)
-all: $(STUBS)
+all: $(if $(PREBUILT_KITS),,$(STUBS))
 
 include host/chain.mk

@@ -1,12 +1,17 @@
 # Code for both the stub and the packer, and the libraries that it is built on.
 
-# $(call library,VARIABLE,PACKAGE,FILES) declares a library whose tree is $(VARIABLE), by default
-# Debian's source package. It sets VARIABLE_FILES to FILES inside that tree.
+# $(call library,VARIABLE,PACKAGE,FILES,MORE) declares a library whose tree is $(VARIABLE): by
+# default the release archive's copy, or else Debian's source package. It sets VARIABLE_FILES to
+# FILES inside that tree. The archive takes FILES, and the headers and notices that MORE matches.
 define library
-$1 ?= $(DOWNLOADS)/$2
+$1 ?= $(or $(wildcard libraries/$2),$(DOWNLOADS)/$2)
 override $1 := $$(abspath $$($1))
 $1_FILES := $$(addprefix $$($1)/,$3)
 LIBRARY_TREES += $$($1)
+LIBRARY_PATH_MAPS += -ffile-prefix-map=$$($1)=libraries/$2
+LIBRARIES += $2
+$2_TREE := $$($1)
+$2_SHIPPED := $3 $4
 $$($1_FILES): | $$($1)
 $(DOWNLOADS)/$2:
 	@printf '  %-7s %s\n' FETCH $2

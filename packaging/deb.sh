@@ -7,8 +7,9 @@ architecture=$(dpkg --print-architecture)
 package=$4/piggy_${version}_$architecture.deb
 
 mkdir "$root/DEBIAN"
-strip "$root/usr/bin/piggy"
-gzip -9n "$root/usr/share/man/man1/piggy.1"
+strip --remove-section=.comment "$root/usr/bin/piggy"
+mv "$root"/usr/share/doc/piggy/{CHANGELOG.md,changelog}
+gzip -9n "$root/usr/share/man/man1/piggy.1" "$root/usr/share/doc/piggy/changelog"
 
 # dpkg-shlibdeps insists on running in a source package.
 scratch=$(mktemp -d)

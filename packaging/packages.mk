@@ -12,7 +12,14 @@ SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: check-packages
 check-packages:
-	$(call packages,check,build)
+	$(if $(PREBUILT_KITS),,$(call packages,check,build))
 
 # Every object waits for the library trees.
 $(LIBRARY_TREES): | check-packages
+
+# $(call arm_packages,FOLDER,PACKAGES) unpacks them in $(DOWNLOADS)/FOLDER, without installing them.
+define arm_packages
+$(DOWNLOADS)/$1:
+	@printf '  %-7s %s\n' FETCH $1
+	@packaging/fetch-binaries.sh $(DOWNLOADS) $$@ $2
+endef

@@ -1,16 +1,19 @@
 # QEMU's plugins and `make demo`.
 
-# A plugin is qemu/plugins/NAME.c, or the C files in qemu/plugins/NAME/.
-PLUGINS := $(sort $(patsubst qemu/plugins/%,$(BUILD)/plugins/%.so,\
-    $(basename $(wildcard qemu/plugins/*.c)) $(patsubst %/,%,$(dir $(wildcard qemu/plugins/*/*.c)))))
-plugin_sources = $(wildcard qemu/plugins/$1.c qemu/plugins/$1/*.c)
-$(call objects,native,qemu/plugins/%): FILE_FLAGS += -fPIC
-$(PLUGINS): $(BUILD)/plugins/%.so: $$(call objects,native,$$(call plugin_sources,$$*)) FORCE
-	$(call step,LD,$(CC) -shared $(LDFLAGS) $(inputs) -o $@)
+PLUGINS := $(BUILD)/plugins/checker.so $(BUILD)/plugins/meter.so
+checker_PLUGIN_SOURCES := $(addprefix qemu/checker/,cache.c checker.c cores.c guest.c \
+    instruction.c plugin.c system.c tables.c)
+meter_PLUGIN_SOURCES := qemu/plugins/meter.c
+
+QEMU_MAJOR = $(shell qemu-system-arm --version | sed -n '1s/.*version \([0-9]*\).*/\1/p')
+$(call objects,native,$(checker_PLUGIN_SOURCES) $(meter_PLUGIN_SOURCES)): FILE_FLAGS += -fPIC \
+    -flto -DQEMU_MAJOR=$(QEMU_MAJOR)
+$(PLUGINS): $(BUILD)/plugins/%.so: $$(call objects,native,$$($$*_PLUGIN_SOURCES)) FORCE
+	$(call step,LD,$(CC) -shared -flto $(CFLAGS) $(LDFLAGS) $(inputs) -o $@)
 TEST_PROGRAMS += $(PLUGINS)
 
 .PHONY: demo demo-programs
-demo-programs: $(BUILD)/piggy $(BUILD)/guest/initrd.cpio
+demo-programs: $(BUILD)/piggy $(BUILD)/guest/initrd.cpio $(BUILD)/guest/installer-armhf
 	@:
 
 demo:

@@ -6,21 +6,27 @@ from pathlib import Path
 
 from qemu.build import built
 
-INSTALLER = Path("/usr/lib/debian-installer/images/12")
-ARMHF = INSTALLER / "armhf/text/debian-installer/armhf"
+
+def installer(architecture: str) -> Path:
+    """The folder of Debian 12's network installer for armhf or armel."""
+    return built(f"guest/installer-{architecture}")
+
+
+def _armhf() -> Path:
+    return installer("armhf") / "text/debian-installer/armhf"
 
 
 def kernel(flavour: str) -> Path:
     """The zImage of armmp (ARMv7), armmp-lpae or marvell (ARMv5)."""
     if flavour == "armmp":
-        return ARMHF / "vmlinuz"
+        return _armhf() / "vmlinuz"
     if flavour == "marvell":
-        return max(INSTALLER.glob("armel/kirkwood/vmlinuz-*"))
+        return max(installer("armel").glob("kirkwood/vmlinuz-*"))
     return built(f"guest/vmlinuz-{flavour}")
 
 
 def dtb(name: str) -> Path:
-    return ARMHF / "dtbs" / f"{name}.dtb"
+    return _armhf() / "dtbs" / f"{name}.dtb"
 
 
 @functools.cache

@@ -39,20 +39,21 @@ $(GUEST)/root/init: $(call objects,arm,qemu/guest/init.c) FORCE
 $(GUEST)/initrd.cpio: $(GUEST)/root/init FORCE
 	$(call step,CPIO,echo init | cpio --quiet -o -H newc -D $(<D) >$@)
 
-# $(call armhf_packages,FOLDER,PACKAGES) unpacks them in $(DOWNLOADS)/FOLDER.
-define armhf_packages
-$(DOWNLOADS)/$1:
-	@printf '  %-7s %s\n' FETCH $1
-	@qemu/guest/fetch-armhf.sh $(DOWNLOADS) $$@ $2
-endef
+# The real kernels of the tests are Debian 12's on any system: later ones have none for ARMv5.
+$(foreach arch,armhf armel,$(eval $(call arm_packages,installer-$(arch),\
+    debian-installer-12-netboot-$(arch)/bookworm)))
+INSTALLERS := $(GUEST)/installer-armhf $(GUEST)/installer-armel
+$(INSTALLERS): $(GUEST)/installer-%: FORCE | $(DOWNLOADS)/installer-%
+	$(call step,LINK,ln -sfn $|/usr/lib/debian-installer/images/12/$* $@)
 
-$(eval $(call armhf_packages,armmp-lpae,linux-image-armmp-lpae/depends))
+$(eval $(call arm_packages,armmp-lpae,linux-image-armmp-lpae:armhf/bookworm@depends))
 $(GUEST)/vmlinuz-armmp-lpae: FORCE | $(DOWNLOADS)/armmp-lpae
 	$(call step,COPY,cp $|/boot/vmlinuz-* $@)
 
 # Debian links kexec with Xen's libraries.
-$(eval $(call armhf_packages,kexec-root,busybox-static kexec-tools libc6 libxenmisc4.17 \
-    $(patsubst %,libxen%1,call devicemodel evtchn foreignmemory gnttab toolcore toollog)))
+$(eval $(call arm_packages,kexec-root,$(addsuffix :armhf/bookworm,busybox-static kexec-tools libc6 \
+    libxenmisc4.17 $(patsubst %,libxen%1,call devicemodel evtchn foreignmemory gnttab toolcore \
+    toollog))))
 $(GUEST)/kexec.cpio: FORCE | $(DOWNLOADS)/kexec-root
 	$(call step,CPIO,(cd $| && find bin sbin lib usr -name share -prune -o -name gconv -prune \
 	    -o -print | cpio --quiet -o -H newc) >$@)
@@ -68,5 +69,5 @@ $(GUEST)/u-boot-vexpress/u-boot: | $(U_BOOT_SRC)
 	@$(MAKE) -s -C $| O=$(abspath $(@D)) CROSS_COMPILE=$(CROSS_COMPILE) \
 	    vexpress_ca9x4_defconfig u-boot 2>$@.log || { cat $@.log >&2; exit 1; }
 
-TEST_PROGRAMS += $(SAMPLES) $(SAMPLES:.elf=.bin) \
+TEST_PROGRAMS += $(INSTALLERS) $(SAMPLES) $(SAMPLES:.elf=.bin) \
     $(addprefix $(GUEST)/,loader.bin initrd.cpio kexec.cpio u-boot-vexpress/u-boot)

@@ -1,4 +1,5 @@
 """One QEMU process, and what it prints."""
+import functools
 import os
 import re
 import select
@@ -14,6 +15,13 @@ TIMEOUT = float(os.environ.get("QEMU_TIMEOUT", 600))  # seconds
 TIMED_OUT = (124, -signal.SIGXCPU)  # the statuses of timeout(1) for the two limits
 # Lines after which no boot goes on.
 FATAL_LINE = r"(?m)^(piggy: |.*Kernel panic).*\n"
+
+
+@functools.cache
+def major_version() -> int:
+    """Of the QEMU that is installed."""
+    banner = subprocess.check_output(["qemu-system-arm", "--version"], text=True)
+    return int(banner.split("version ")[1].split(".")[0])
 
 
 class MachineEnded(Exception):

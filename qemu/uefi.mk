@@ -8,7 +8,7 @@ $(BUILD)/guest/efi-firmware.elf: qemu/guest/rig/rig.lds \
 $(BUILD)/guest/efi-firmware.bin: %.bin: %.elf FORCE
 	$(call step,OBJCOPY,$(CROSS_COMPILE)objcopy -O binary $< $@)
 
-$(eval $(call armhf_packages,grub-efi,grub-efi-arm-bin))
+$(eval $(call arm_packages,grub-efi,grub-efi-arm-bin:armhf))
 # It runs /grub.cfg of the volume that it came from.
 $(BUILD)/guest/grub.efi: FORCE | $(DOWNLOADS)/grub-efi
 	$(call step,GRUB,grub-mkimage -O arm-efi -d $|/usr/lib/grub/arm-efi -p / -o $@ \

@@ -3,6 +3,11 @@
 # Built in parallel before the tests start. Any other target is built when a test asks for it.
 TEST_PROGRAMS += $(BUILD)/piggy $(BUILD)/sanitized/piggy $(STUBS) $(UNIT_TESTS)
 
+# With this, the checker's tests give a sabotaged stub the right sum again.
+$(BUILD)/tools/reseal: $(call objects,native,tests/tools/reseal.c $(HOST_SOURCES)) FORCE
+	$(call link_host,native)
+TEST_PROGRAMS += $(BUILD)/tools/reseal
+
 .PHONY: test test-boards test-programs
 test-programs: $$(TEST_PROGRAMS)
 	@:

@@ -110,7 +110,8 @@ def boot_with_fault_in_decoding(zimage, core, *instructions):
     The decoder itself is compressed, but it calls checksum_cover, which is not.
     """
     layout = Layout(CORES[core])
-    site = layout.address(layout.load) + sample.symbols(built("stubs/gzip.elf"))["checksum_cover"]
+    symbols = sample.symbols(zimage("--write-reg=0=0", "--format=elf"))
+    site = layout.address(layout.load) + symbols["checksum_cover"]
     writes = [f"--write-reg={site + 4 * i:#x}={word:#x}" for i, word in enumerate(instructions)]
     return boot(zimage(*writes), layout)
 

@@ -148,11 +148,12 @@ def xz_payload(data):
 
 
 def installer_files():
-    found = [path for pattern in ("vmlinuz*", "uImage*", "netboot.img")
-             for path in debian.INSTALLER.rglob(pattern) if path.is_file()]
+    found = {path.resolve(): f"{architecture}/{path.relative_to(debian.installer(architecture))}"
+             for architecture in ("armhf", "armel")
+             for pattern in ("vmlinuz*", "uImage*", "netboot.img")
+             for path in sorted(debian.installer(architecture).rglob(pattern)) if path.is_file()}
     assert len(found) > 10
-    return [pytest.param(path, id=str(path.relative_to(debian.INSTALLER)))
-            for path in sorted({path.resolve() for path in found})]
+    return [pytest.param(path, id=name) for path, name in found.items()]
 
 
 @pytest.mark.parametrize("path", installer_files())

@@ -1,4 +1,5 @@
-"""What `make install` and `make deb` deliver, built once from a clone that is then deleted."""
+"""What `make install`, `deb` and `dist` deliver, built once from a clone that is then deleted."""
+import itertools
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from booting import boot
+from conftest import CODECS
 from qemu import sample
 from qemu.build import BUILD, ROOT
 from qemu.layout import Layout
@@ -32,7 +34,9 @@ def build_from_clone(folder):
     run("git", "clone", "-q", origin.as_uri(), clone)
     downloads = ROOT / os.environ.get("DOWNLOADS", f"{BUILD}/downloads")
     run("make", "-C", clone, "BUILD=build", f"DOWNLOADS={downloads}", f"DESTDIR={folder}/staged",
-        f"PREFIX=/{PREFIX}", "install", "deb", umask=0o077)
+        f"PREFIX=/{PREFIX}", "install", "deb", "dist", umask=0o077)
+    [archive] = clone.glob("build/piggy-*.tar.gz")
+    archive.rename(folder / "piggy.tar.gz")
     [package] = clone.glob("build/piggy_*.deb")
     package.rename(folder / "piggy.deb")
     run("dpkg-deb", "--extract", folder / "piggy.deb", folder / "unpacked")
@@ -133,13 +137,65 @@ def test_package_files_belong_to_root_and_are_readable_whatever_the_umask(delive
         (mode, "root/root") for mode in ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--")}
 
 
-def test_package_has_the_notices_of_the_libraries_inside(usr):
-    notices = (usr / "share/doc/piggy/copyright").read_text()
+def test_lintian_finds_no_error(delivered):
+    assert "E:" not in run("lintian", "--fail-on", "error", delivered / "piggy.deb")
+
+
+def test_notices_name_piggy_and_the_libraries_inside(prefix):
+    notices = (prefix / "share/doc/piggy/copyright").read_text()
     sections = dict(re.findall(r"(?ms)^([\w ]+)\n=+\n(.*?)(?=^[\w ]+\n=+\n|\Z)", notices))
     for library, words in [("zlib", "may not be removed"), ("LZMA SDK", "public domain"),
                            ("libfdt", "Redistributions in binary form"), ("libfdt", "IBM"),
+                           ("piggy", "The piggy authors"),
+                           ("Libraries that only the packer links", "liblzo2 is under the GNU"),
                            ("newlib", "Red Hat"), ("libgcc", "Runtime Library Exception")]:
         assert words in sections[library]
+
+
+def unpacked_archive(delivered, folder):
+    run("tar", "-xf", delivered / "piggy.tar.gz", "-C", folder)
+    [tree] = folder.glob("piggy-*")
+    return tree
+
+
+def only_on_the_path(folder, *tools):
+    """An environment with these programs alone, and with nothing of the make that runs us."""
+    folder.mkdir()
+    for tool in tools:
+        (folder / tool).symlink_to(shutil.which(tool))
+    return {"PATH": str(folder)}
+
+
+def test_archive_installs_the_same_packer_with_a_c_compiler_alone(delivered, usr, tmp_path):
+    environment = only_on_the_path(tmp_path / "bin", "make", "cc", "as", "ld", "find", "install",
+                                   "mkdir", "rm", "printf")
+    run("make", "-C", unpacked_archive(delivered, tmp_path), "install", f"PREFIX={tmp_path}/usr",
+        "CFLAGS=-O0", env=environment)
+    for codec, form in itertools.product(CODECS, ["zimage", "elf"]):
+        for number, root in enumerate([usr, tmp_path / "usr"]):
+            run(root / "bin/piggy", "pack", sample.vmlinux(), "--codec", codec, "--format", form,
+                "--efi", "-o", tmp_path / str(number))
+        assert (tmp_path / "0").read_bytes() == (tmp_path / "1").read_bytes()
+    for name in "share/doc/piggy/copyright", "share/man/man1/piggy.1":
+        assert (tmp_path / "usr" / name).read_text() == \
+            (delivered / "staged" / PREFIX / name).read_text()
+
+
+def test_archive_rebuilds_its_stubs_to_the_byte(delivered, tmp_path):
+    tree = unpacked_archive(delivered, tmp_path)
+    run("make", "-C", tree, "check-prebuilt", env={"PATH": os.defpath})
+    with (tree / "prebuilt/xz.elf").open("ab") as kit:
+        kit.write(b"!")
+    with pytest.raises(subprocess.CalledProcessError):
+        run("make", "-C", tree, "check-prebuilt", env={"PATH": os.defpath})
+
+
+def test_clone_without_a_mirror_is_told_what_to_do(tmp_path):
+    environment = only_on_the_path(tmp_path / "bin", "bash", "realpath", "dirname", "mkdir", "rm",
+                                   "mktemp", "flock", "find", "sort", "sed", "head", "cat")
+    done = subprocess.run([ROOT / "packaging/fetch-source.sh", tmp_path, "zlib"], env=environment,
+                          stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 1 and "release archive" in done.stderr and "ZLIB_SRC" in done.stderr
 
 
 def run_debian_hook(usr, environment, kernel):
@@ -175,7 +231,11 @@ def test_buildroot_script_keeps_containers_and_trees(usr, with_piggy, zimage, tm
               "uImage": uimage.read_bytes()}
     for name, data in before.items():
         (tmp_path / name).write_bytes(data)
+    (tmp_path / "uImage.sha256").write_text("stale")
+    (tmp_path / "zImage.config").write_text("CONFIG_ARM=y")
     run(script, tmp_path, "an argument for another script", env=with_piggy)
+    run("sha256sum", "--check", "uImage.sha256", cwd=tmp_path)
+    assert (tmp_path / "zImage.config").read_text() == "CONFIG_ARM=y"
     assert all((tmp_path / name).read_bytes() != data for name, data in before.items())
     boot((tmp_path / "uImage").read_bytes()[UIMAGE_HEADER_SIZE:]).assert_arrived()
     report = boot(tmp_path / "zImage.board", Layout(handoff_at=None)).report

@@ -5,3 +5,7 @@ UNIT_SUPPORT := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 
 $(UNIT_TESTS): $(BUILD)/%: $(call objects,sanitized,tests/%.c $(UNIT_SUPPORT) $(HOST_SOURCES)) FORCE
 	$(call link_host,sanitized,-lcmocka)
+
+$(call all_objects,$(wildcard tests/unit/*.c)): FILE_FLAGS += \
+    -D'INSTALLER_ARMHF="$(BUILD)/guest/installer-armhf"'
+$(UNIT_TESTS): | $(BUILD)/guest/installer-armhf

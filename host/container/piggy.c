@@ -37,7 +37,7 @@ static bool has_sound_layout(const struct piggy_header *header)
         !span_holds(file_of(header), descriptor->payload_offset, descriptor->stream_size))
         return false;
 
-    size_t room = descriptor->overlay_offset - strings_offset;
+    size_t room = descriptor->overlay_offset - (size_t)strings_offset;
     return room <= MAX_SETTINGS_SIZE + ZIMAGE_ALIGNMENT &&
            strnlen(format_cmdline(descriptor), room) + 1 < room &&
            file_of(header).data[descriptor->overlay_offset - 1] == 0;

@@ -13,7 +13,7 @@
 
 #include "host/util/failure.h"
 
-enum { READ_SIZE = 1 << 20 };
+enum { READ_SIZE = 1 << 20, ALL_ACCESS = 0777, READ_AND_WRITE = 0666 };
 
 static bool is_standard(const char *path)
 {
@@ -112,13 +112,13 @@ static bool find_target(struct target *target, const char *path)
         if (!S_ISREG(status.st_mode))
             return true;
         target->path = realpath(path, NULL);
-        target->mode = status.st_mode & ACCESSPERMS;
+        target->mode = status.st_mode & ALL_ACCESS;
     } else if (errno == ENOENT && *path) {
         mode_t mask = umask(0);
 
         umask(mask);
         target->path = strdup(path);
-        target->mode = DEFFILEMODE & ~mask;
+        target->mode = READ_AND_WRITE & ~mask;
     }
     return (target->path && access(dirname(strdupa(target->path)), W_OK | X_OK) == 0) ||
            system_failure();

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from qemu.build import built
+from qemu.machine import major_version
 from qemu.runner import SPARE_RAM, Setup
 
 
@@ -24,7 +25,8 @@ def arguments(setup: Setup, limits: Limits) -> list[str]:
              "written": limits.written}
     options = [f"core={setup.board.cpu.split(',')[0]}", f"entry={setup.pc:x}"]
     options += [f"{name}={span.start:x}-{span.stop:x}" for name in spans for span in spans[name]]
-    return ["-singlestep", "-plugin", ",".join([str(built("plugins/checker.so")), *options])]
+    one_by_one = ["-accel", "tcg,one-insn-per-tb=on"] if major_version() >= 9 else ["-singlestep"]
+    return [*one_by_one, "-plugin", ",".join([str(built("plugins/checker.so")), *options])]
 
 
 class Verdict:

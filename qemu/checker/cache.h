@@ -3,6 +3,7 @@
 #define QEMU_CHECKER_CACHE_H
 
 #include "qemu/checker/checker.h"
+#include "qemu/checker/cores.h"
 
 enum policy { UNCACHED, WRITE_THROUGH, WRITE_BACK };
 

@@ -1,9 +1,10 @@
-/* A QEMU plugin that holds the stub to the rules that QEMU forgives. See docs/checker.md. */
+/* What all of the checker shares: its arguments, its clock and its report. See docs/checker.md. */
 #ifndef QEMU_CHECKER_CHECKER_H
 #define QEMU_CHECKER_CHECKER_H
 
 #include "lib/plan/range.h"
-#include "qemu/checker/cores.h"
+
+struct core;
 
 enum { MAX_RANGES = 32 };
 
@@ -27,6 +28,7 @@ extern struct boot boot;
 
 /* Counts instructions from the stub's first, which is 1. It is 0 while the loader runs. */
 extern uint32_t now;
+extern uint32_t running_addr;
 
 /* Reports the first breach of each rule, with the instruction that is running. */
 __attribute__((format(printf, 2, 3))) void breach(const char *rule, const char *format, ...);

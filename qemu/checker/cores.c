@@ -1,3 +1,5 @@
+#include "qemu/checker/cores.h"
+
 #include <string.h>
 
 #include "qemu/checker/checker.h"

@@ -1,4 +1,4 @@
-/* The guest's registers and RAM, which QEMU 7.2's plugin interface does not offer. */
+/* The guest's registers and RAM, by functions outside QEMU's plugin interface. */
 #ifndef QEMU_CHECKER_GUEST_H
 #define QEMU_CHECKER_GUEST_H
 
@@ -6,7 +6,7 @@
 
 enum { SP = 13, PC = 15, CPSR = 25 };
 
-/* Of the first core, before an instruction. Up to date only under -singlestep. */
+/* Of the first core, before an instruction. Up to date only with one instruction in each block. */
 uint32_t guest_register(unsigned index);
 
 /* At a physical address. */

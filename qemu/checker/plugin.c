@@ -5,7 +5,6 @@
  *   checker stack TOP LOWEST       for each stack that was used
  *   checker end HOW CACHED_PHASES  HOW is "entered" if the kernel was, else "stopped"
  */
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,54 +14,15 @@
 #include "qemu/checker/system.h"
 #include "qemu/plugins/api.h"
 
-enum { MAX_RULES = 16, CPSR_THUMB = 1 << 5 };
+enum { CPSR_THUMB = 1 << 5 };
 
 #define BNE_TO_PREVIOUS 0x1afffffdU
 
 const int qemu_plugin_version = PLUGIN_API_VERSION;
-struct boot boot;
-uint32_t now;
 
 static const struct instruction *running;
 static bool awaits_result, has_accessed, has_ended;
 static struct range stack;
-
-void breach(const char *rule, const char *format, ...)
-{
-    static const char *reported[MAX_RULES];
-    const char **slot = reported;
-    va_list arguments;
-
-    for (; *slot; slot++) {
-        if (strcmp(*slot, rule) == 0)
-            return;
-    }
-    *slot = rule;
-    va_start(arguments, format);
-    fprintf(stderr, "checker breach %s %08x ", rule, running->addr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-}
-
-bool ranges_hold(const struct ranges *ranges, uint32_t addr, uint32_t size)
-{
-    for (const struct range *each = ranges->ranges; each < ranges->ranges + ranges->count; each++) {
-        if (each->start <= addr && addr < each->end)
-            return size <= each->end - addr ||
-                   ranges_hold(ranges, each->end, size - (each->end - addr));
-    }
-    return false;
-}
-
-bool ranges_touch(const struct ranges *ranges, uint32_t addr, uint32_t size)
-{
-    for (const struct range *each = ranges->ranges; each < ranges->ranges + ranges->count; each++) {
-        if (each->start <= addr + (size - 1) && addr < each->end)
-            return true;
-    }
-    return false;
-}
 
 static void report_stack(void)
 {
@@ -165,6 +125,7 @@ static void on_instruction(unsigned cpu, void *data)
     if (awaits_result)
         take_result();
     running = data;
+    running_addr = running->addr;
     awaits_result = has_accessed = false;
     if (!now && running->addr == boot.entry) {
         system_set_mode(guest_register(CPSR));
@@ -187,22 +148,22 @@ static void on_instruction(unsigned cpu, void *data)
 static void on_translation(uint64_t id, struct qemu_plugin_tb *tb)
 {
     struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, 0);
-    uint32_t word = 0;
 
     (void)id;
     if (has_ended)
         return;
     if (qemu_plugin_tb_n_insns(tb) != 1) {
-        fputs("the checker needs -singlestep\n", stderr);
+        fputs("the checker needs one instruction in each block\n", stderr);
         abort();
     }
     struct instruction *instruction = malloc(sizeof *instruction);
+    uint32_t word = plugin_encoding(insn);
 
-    memcpy(&word, qemu_plugin_insn_data(insn), qemu_plugin_insn_size(insn));
     if (guest_register(CPSR) & CPSR_THUMB)
         word = instruction_from_thumb((uint16_t)word, (uint16_t)(word >> 16));
     *instruction = instruction_decode((uint32_t)qemu_plugin_insn_vaddr(insn), word);
-    qemu_plugin_register_vcpu_insn_exec_cb(insn, on_instruction, PLUGIN_NO_REGISTERS, instruction);
+    qemu_plugin_register_vcpu_insn_exec_cb(insn, on_instruction, PLUGIN_READS_REGISTERS,
+                                           instruction);
     qemu_plugin_register_vcpu_mem_cb(insn, on_access, PLUGIN_NO_REGISTERS, PLUGIN_READS_AND_WRITES,
                                      NULL);
 }

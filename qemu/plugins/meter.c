@@ -141,7 +141,7 @@ static bool sets_page_table(const struct qemu_plugin_insn *instruction)
 
     if (qemu_plugin_insn_size(instruction) != sizeof word)
         return false;
-    memcpy(&word, qemu_plugin_insn_data(instruction), sizeof word);
+    word = plugin_encoding(instruction);
     for (int state = 0; state < 2; state++, word = word << 16 | word >> 16) {
         if ((word & 0x0fff0fff) == 0x0e020f10 || (word & 0x0ff00fbf) == 0x0c400f02)
             return true;

@@ -18,7 +18,7 @@ void trees_assert_equal(const void *tree, const char *root);
 /* Every DTB of Debian's installer for armhf. */
 glob_t trees_of_debian(void);
 
-#define DEBIAN_DTBS "/usr/lib/debian-installer/images/12/armhf/text/debian-installer/armhf/dtbs/"
+#define DEBIAN_DTBS INSTALLER_ARMHF "/text/debian-installer/armhf/dtbs/"
 #define ONE_CELL "#address-cells = <1>; #size-cells = <1>;"
 #define TWO_CELLS "#address-cells = <2>; #size-cells = <2>;"
 #define MEMORY(reg) "memory { device_type = \"memory\"; reg = <" reg ">; };"

@@ -66,7 +66,7 @@ static bool compress(struct span input, const struct settings *settings, bool sh
 
     encoder.next_in = input.data;
     while (result == LZMA_OK) {
-        size_t left = input.size - encoder.total_in;
+        size_t left = input.size - (size_t)encoder.total_in;
 
         encoder.avail_in = left < STEP_SIZE ? left : STEP_SIZE;
         encoder.next_out = bytes_extend(stream, STEP_SIZE);

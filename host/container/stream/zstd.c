@@ -35,7 +35,7 @@ static bool decode(struct stream_job *job)
     bool decoded =
         context &&
         !ZSTD_isError(ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, MAX_WINDOW_LOG)) &&
-        run(job, context, has_size && size <= job->keep_limit ? size : STREAM_CHUNK_SIZE);
+        run(job, context, has_size && size <= job->keep_limit ? (size_t)size : STREAM_CHUNK_SIZE);
     ZSTD_freeDCtx(context);
     return decoded;
 }

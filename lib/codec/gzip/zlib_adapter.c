@@ -44,6 +44,14 @@ uLong adler32(uLong adler, const Bytef *buf, uInt len)
     return adler;
 }
 
+#if ZLIB_VERNUM >= 0x1320
+/* From 1.3.2 this is in inftrees.c. decode_contents knows a fixed block by its `lencode`. */
+void inflate_fixed(struct inflate_state *state)
+{
+    state->lencode = Z_NULL;
+}
+#endif
+
 /* zlib's tables serve only to read code lengths. */
 int inflate_table(codetype type, unsigned short *lens, unsigned codes, code **table,
                   unsigned *bits,       // NOLINT(readability-non-const-parameter): zlib's prototype

@@ -1,19 +1,19 @@
 #!/bin/bash
-# Unpacks Debian's armhf packages into FOLDER. NAME/depends stands for the package that the
-# metapackage NAME depends on.
-# Usage: fetch-armhf.sh DOWNLOADS FOLDER PACKAGE...
+# Unpacks Debian's packages for ARM into FOLDER. A package is named as for apt-get, such as
+# kexec-tools:armhf/bookworm. NAME@depends stands for what the metapackage NAME depends on.
+# Usage: fetch-binaries.sh DOWNLOADS FOLDER PACKAGE...
 set -euo pipefail
 downloads=$(realpath -m "$1") folder=$(realpath -m "$2")
 shift 2
-private_apt=$(dirname "$(realpath "$0")")/../../packaging/private-apt.sh
+private_apt=$(dirname "$(realpath "$0")")/private-apt.sh
 
 mkdir -p "$downloads"
 scratch=$(mktemp -d -p "$downloads")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 for package; do
-    "$private_apt" "$downloads/apt" download "${package%/depends}:armhf"
-    if [[ $package == */depends ]]; then
+    "$private_apt" "$downloads/apt" download "${package%@depends}"
+    if [[ $package == *@depends ]]; then
         package=$(dpkg-deb --field ./*.deb Depends)
         rm ./*.deb
         "$private_apt" "$downloads/apt" download "${package%% *}:armhf"
