@@ -8,11 +8,10 @@ COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 LIBFDT_FLAGS := -DFDT_ASSUME_MASK=0x2f
 $(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += $(LIBFDT_FLAGS)
 
-CACHE_SOURCES := $(addprefix boot/cpu/,cache_v4.S cache_v5.S cache_v6.S cache_v7.S)
-STUB_SOURCES := $(LIB_SOURCES) $(CHECKSUM_STUB_SOURCES) $(DTC_SRC_FILES) $(CACHE_SOURCES)
+include boot/cpu/build.mk
+STUB_SOURCES := $(LIB_SOURCES) $(CHECKSUM_STUB_SOURCES) $(DTC_SRC_FILES) $(CPU_SOURCES)
 STUB_SOURCES += $(addprefix boot/,console.c head.S loader.c memmove.S misc.c report.c string.c \
     work_area.c)
-STUB_SOURCES += $(addprefix boot/cpu/,cpu.c hyp.S mmu.c neon.S vectors.S)
 # Optimising the core as a whole saves a tenth of its bytes.
 CORE_FLAGS := -flto -fbuiltin -ffunction-sections -fdata-sections -fno-move-loop-invariants -fno-shrink-wrap
 $(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): GCC_FLAGS = $(CORE_FLAGS)

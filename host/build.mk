@@ -4,16 +4,14 @@ HOST_LIBRARIES := -ldeflate -llzma -llz4 -llzo2 -lzstd -lelf -lfdt -lmd -lm
 # All but main, so that tests and tools can link with them.
 HOST_SOURCES := $(LIB_SOURCES) host/codec/codec.c \
     $(foreach codec,$(CODECS),$($(codec)_SOURCES) $($(codec)_HOST_SOURCES))
-HOST_SOURCES += $(addprefix host/cli/,arguments.c inspect.c pack.c pack_options.c plan.c \
-    plan_loader.c plan_map.c report.c settings_options.c unpack.c verify.c)
-HOST_SOURCES += $(addprefix host/pack/,assemble.c efi.c inherit.c kits.S link.c overlay.c pack.c \
-    parts.c repack.c settings.c stub_elf.c)
+HOST_SOURCES += $(addprefix host/cli/,arguments.c inspect.c inspect_settings.c pack.c \
+    pack_options.c plan.c plan_loader.c plan_map.c report.c settings_options.c unpack.c verify.c)
 HOST_SOURCES += $(addprefix host/container/,bare_image.c compressed.c container.c dtb.c elf.c \
     fit.c foreign.c input.c piggy.c place.c prefix.c uimage.c zimage.c)
 HOST_SOURCES += $(addprefix host/container/stream/,gzip.c lz4.c lzma.c lzo.c stream.c zstd.c)
-HOST_SOURCES += $(addprefix host/kernel/,image.c zreladdr.c)
 HOST_SOURCES += $(addprefix host/util/,arena.c bytes.c failure.c file.c progress.c text.c \
     warnings.c)
+include host/kernel/build.mk host/pack/build.mk
 
 EMBEDDED_FOLDER := $(or $(PREBUILT_KITS),$(KITS_FOLDER))
 $(call all_objects,host/codec/codec.c host/pack/kits.S): private FILE_FLAGS += \

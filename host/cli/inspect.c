@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "host/cli/arguments.h"
-#include "host/cli/report.h"
+#include "host/cli/inspect_settings.h"
 #include "host/container/dtb.h"
 #include "host/container/elf.h"
 #include "host/container/input.h"
 #include "host/container/uimage.h"
 #include "host/kernel/image.h"
 #include "host/kernel/zreladdr.h"
-#include "host/pack/settings.h"
 #include "lib/plan/plan.h"
 
 enum {
@@ -89,41 +88,6 @@ static void report_uimage(struct report *report, const struct uimage *uimage)
     report_number(report, "uimage_entry", uimage->entry, HEX);
 }
 
-static void report_settings(struct report *report, const struct descriptor *descriptor)
-{
-    const struct uart *console = &descriptor->console;
-    const char *cmdline = format_cmdline(descriptor);
-    const char *dropped = format_dropped_arguments(descriptor);
-    uint32_t flags = descriptor->flags;
-
-    if (flags & FLAG_FIXED_ZRELADDR)
-        report_number(report, "zreladdr", descriptor->zreladdr, HEX);
-    if (*cmdline || flags & FLAG_IGNORE_LOADER_CMDLINE) {
-        report_text(report, "cmdline", cmdline);
-        report_text(report, "cmdline_from", settings_cmdline_source(flags));
-    }
-    if (*dropped)
-        report_text(report, "drop_args", dropped);
-    if (console->width == UART_SEMIHOSTING)
-        report_flag(report, "semihosting", true);
-    else if (console->width != UART_NONE)
-        report_number(report, "console_data_register", console->data_addr, HEX);
-    if (flags & FLAG_BANNER)
-        report_flag(report, "banner", true);
-    if (flags & FLAG_IGNORE_TRAILING_DTB)
-        report_flag(report, "ignore_trailing_dtb", true);
-    if (flags & FLAG_IGNORE_LOADER_MEMORY)
-        report_flag(report, "ignore_loader_memory", true);
-}
-
-static void report_machine_id(struct report *report, const struct found_kernel *found)
-{
-    if (found->piggy && format_descriptor(found->piggy)->flags & FLAG_SET_MACHINE_ID)
-        report_number(report, "machine_id", format_descriptor(found->piggy)->machine_id, DECIMAL);
-    else if (found->machine_id.known)
-        report_number(report, "machine_id", found->machine_id.value, DECIMAL);
-}
-
 static void report_linux_wrapper(struct report *report, struct span zimage)
 {
     struct optional zreladdr = {0};
@@ -170,18 +134,6 @@ static void report_dtbs(struct report *report, const struct found_kernel *found)
     report_table_end(report);
 }
 
-static void report_writes(struct report *report, const struct descriptor *descriptor)
-{
-    static const struct column columns[] = {{"address", 10}, {"value", 10}, {0}};
-
-    report_table(report, "writes", columns);
-    for (uint32_t i = 0; i < descriptor->write_count; i++) {
-        report_number(report, NULL, descriptor->writes[i].addr, HEX);
-        report_number(report, NULL, descriptor->writes[i].value, HEX);
-    }
-    report_table_end(report);
-}
-
 static void report_sections(struct report *report, const struct elf_file *elf)
 {
     static const struct column columns[] = {
@@ -212,13 +164,9 @@ static void inspect(struct report *report, const struct input *input)
     }
     if (found->uimage)
         report_uimage(report, found->uimage->details);
-    report_machine_id(report, found);
     if (found->zimage && !found->piggy)
         report_linux_wrapper(report, found->zimage->file);
-    if (found->piggy) {
-        report_settings(report, format_descriptor(found->piggy));
-        report_writes(report, format_descriptor(found->piggy));
-    }
+    inspect_settings(report, found);
     report_layers(report, input);
     report_dtbs(report, found);
     if (elf)

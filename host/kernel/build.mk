@@ -1,0 +1,1 @@
+HOST_SOURCES += $(addprefix host/kernel/,image.c zreladdr.c)

@@ -1,0 +1,2 @@
+HOST_SOURCES += $(addprefix host/pack/,assemble.c efi.c inherit.c kits.S link.c overlay.c pack.c \
+    parts.c placement.c repack.c settings.c stub_elf.c trees.c)

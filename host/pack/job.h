@@ -1,0 +1,29 @@
+/* The packing of one kernel, and the steps that settle its recipe. They run in this order. */
+#ifndef HOST_PACK_JOB_H
+#define HOST_PACK_JOB_H
+
+#include "host/pack/assemble.h"
+#include "host/pack/request.h"
+#include "host/util/file.h"
+
+struct pack {
+    const struct pack_request *request;
+    const struct found_kernel *found;
+    struct warnings *warnings;
+    struct recipe recipe;
+    struct file dtb_file;
+};
+
+/* In placement.c: the text offset and the bss size. */
+bool pack_settle_facts(struct pack *pack);
+
+/* In inherit.c: the settings with which a repack behaves as its input did. */
+void pack_inherit_settings(struct pack *pack);
+
+/* In placement.c, once the options have changed those settings. */
+bool pack_settle_zreladdr(struct pack *pack);
+
+/* In trees.c: the device trees to append. */
+bool pack_settle_dtbs(struct pack *pack);
+
+#endif
