@@ -67,7 +67,7 @@ static void run(struct trial *trial)
     trial->result = plan_layout(&trial->layout, &trial->plan);
     if (trial->result == PLAN_OK)
         handover_save_cmdline(handover, &trial->layout, &trial->plan, cmdline);
-    if (handover->is_appended)
+    if (trial->appended.params.data)
         free(trial->loaders.params.data); /* the moves may overwrite it */
     if (trial->result == PLAN_OK)
         assert_true(
