@@ -50,6 +50,7 @@ static void run(struct trial *trial)
     } file = {0};
     struct scenario scenario = debian;
     struct handover *handover = &trial->handover;
+    bool is_appended = trial->appended.params.data != NULL;
     const struct findings found = {trial->loaders, trial->appended};
     char cmdline[CMDLINE_BUFFER_SIZE];
 
@@ -67,7 +68,7 @@ static void run(struct trial *trial)
     trial->result = plan_layout(&trial->layout, &trial->plan);
     if (trial->result == PLAN_OK)
         handover_save_cmdline(handover, &trial->layout, &trial->plan, cmdline);
-    if (trial->appended.params.data)
+    if (is_appended)
         free(trial->loaders.params.data); /* the moves may overwrite it */
     if (trial->result == PLAN_OK)
         assert_true(
