@@ -98,19 +98,34 @@ static uint32_t control_with_mmu(const struct cpu *cpu)
            ~(uint32_t)(CONTROL_CHECK_ALIGNMENT | CONTROL_WRITABLE_NOT_EXECUTABLE | CONTROL_REMAP);
 }
 
+/*
+ * Cortex-A5 and A9 have one level, and we map RAM as unshared and outer uncached for them. Its
+ * sets and ways then hold all that is dirty, and are far fewer than the kernel's lines.
+ */
+static bool caches_in_level_1_only(void)
+{
+    uint32_t core = CP15_READ(MIDR) & 0xff0ffff0;
+
+    return core == 0x410fc050 || core == 0x410fc090;
+}
+
 static uint32_t enable_features(struct cpu *cpu)
 {
     uint32_t id = CP15_READ(MIDR);
     uint32_t variant = id >> 20 & 0xf;
-    /* Until the kernel applies its workarounds, NEON can hang a Cortex-A8 r1 or r2. */
-    bool has_faulty_neon = (id & 0xff00fff0) == 0x4100c080 && (variant == 1 || variant == 2);
+    /* Until the kernel applies its workarounds, NEON and PLD can hang a Cortex-A8 r1 or r2. */
+    bool can_hang = (id & 0xff00fff0) == 0x4100c080 && (variant == 1 || variant == 2);
+    uint32_t features = FEATURE_V5 | FEATURE_UNALIGNED;
 
     if (cpu->family < FAMILY_V6)
-        return (id >> 16 & 0xf) >= 5 ? FEATURE_V5 : 0;
+        return (id >> 16 & 0xf) >= 5 ? FEATURE_V5 | FEATURE_PRELOAD : 0;
     if (cpu->family == FAMILY_V6)
-        return FEATURE_V5 | FEATURE_UNALIGNED;
-    return FEATURE_V5 | FEATURE_UNALIGNED | FEATURE_V7 |
-           (!has_faulty_neon && neon_enable(cpu->saved_neon) ? FEATURE_NEON : 0);
+        return features | FEATURE_PRELOAD;
+    if (can_hang)
+        return features | FEATURE_V7;
+    return features | FEATURE_V7 | FEATURE_PRELOAD |
+           (caches_in_level_1_only() ? FEATURE_ONE_CACHE_LEVEL : 0) |
+           (neon_enable(cpu->saved_neon) ? FEATURE_NEON : 0);
 }
 
 void mmu_enable(struct cpu *cpu, struct mmu_tables *tables, const struct range_set *used,
@@ -131,17 +146,6 @@ void mmu_enable(struct cpu *cpu, struct mmu_tables *tables, const struct range_s
     cpu_cache(cpu, CACHE_SET_CONTROL, control_with_mmu(cpu), 0, 0);
     cpu->mmu_is_on = true;
     cpu->features = enable_features(cpu);
-}
-
-/*
- * Cortex-A5 and A9 have one level, and we map RAM as unshared and outer uncached for them. Its
- * sets and ways then hold all that is dirty, and are far fewer than the kernel's lines.
- */
-static bool caches_in_level_1_only(void)
-{
-    uint32_t core = CP15_READ(MIDR) & 0xff0ffff0;
-
-    return core == 0x410fc050 || core == 0x410fc090;
 }
 
 void mmu_disable(struct cpu *cpu, const struct range_set *written, struct range stack)

@@ -8,14 +8,14 @@ from qemu.boards import BOARDS, MIB
 from qemu.build import built
 from qemu.runner import Setup, run
 
-V5, UNALIGNED, V7, NEON = 1, 2, 4, 8
+V5, UNALIGNED, V7, NEON, PRELOAD, ONE_CACHE_LEVEL = 1, 2, 4, 8, 16, 32
 # One core for each choice of loops, with the features that the stub finds on it.
 CORE_CLASSES = {
     "sa1110": 0,
-    "arm926": V5,
-    "arm1176": V5 | UNALIGNED,
-    "cortex-a9,neon=off": V5 | UNALIGNED | V7,
-    "cortex-a9": V5 | UNALIGNED | V7 | NEON,
+    "arm926": V5 | PRELOAD,
+    "arm1176": V5 | PRELOAD | UNALIGNED,
+    "cortex-a9,neon=off": V5 | PRELOAD | UNALIGNED | V7 | ONE_CACHE_LEVEL,
+    "cortex-a9": V5 | PRELOAD | UNALIGNED | V7 | ONE_CACHE_LEVEL | NEON,
 }
 
 NOT_IN_PLACE = 0xFFFFFFFF
