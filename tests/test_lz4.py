@@ -9,20 +9,35 @@ from decoders.references import decode_with_tool, lz4_frame, lz4_sequence
 from decoders.trials import Trial
 from qemu.boards import KIB, MIB
 
-CORES = ["arm926", "arm1176", "cortex-a9"]  # one for each loop
+ARMV7 = trials.V5 | trials.UNALIGNED | trials.V7
+# The choices of loop that no class of core makes: Cortex-A8 r1's, and NEON's with no scout.
+OTHER_CLASSES = {"cortex-a8": ARMV7, "cortex-a7": ARMV7 | trials.PRELOAD | trials.NEON}
+CORES = ["arm926", "cortex-a8", "cortex-a9,neon=off", "cortex-a9"]  # one for each loop
 NOISE = random.Random(1).randbytes(66 * KIB)
-START = lz4_sequence(NOISE, 100)  # after which the NEON loops take over
+START = lz4_sequence(NOISE, 100)  # after which the NEON loop takes over
 END = lz4_sequence(NOISE[:500])
+LONG_END = lz4_sequence(NOISE[:20 * KIB])  # keeps the NEON loop from giving way before it
+
+
+@pytest.fixture(autouse=True)
+def other_classes(monkeypatch):
+    for core, features in OTHER_CLASSES.items():
+        monkeypatch.setitem(trials.CORE_CLASSES, core, features)
+
+
+def whole(name, *blocks):
+    stream = lz4_frame(*blocks)
+    return Trial(name, stream, decode_with_tool("lz4", stream))
 
 
 def test_stream_is_about_as_small_as_the_tools_best():
     kernel = samples.real_kernel()
     best = subprocess.run(["lz4", "-l", "-12"], input=kernel, capture_output=True, check=True)
-    assert len(trials.encode("lz4", kernel)) < 1.002 * len(best.stdout)
+    assert len(trials.encode("lz4", kernel)) < 1.0003 * len(best.stdout)
 
 
 def smallest_block_size(image):
-    """By trying every match that the format and our rule on overlaps allow."""
+    """By trying every match that the format allows."""
     def length_bytes(value):
         return (value + 240) // 255
 
@@ -37,15 +52,13 @@ def smallest_block_size(image):
             source = image.find(image[at:at + length])
             if source == at:
                 break
-            if source + length <= at or length > 16:
-                size = before + 3 + length_bytes(length - 4)
-                arrivals[at + length] = min(size, arrivals.get(at + length, size))
+            size = before + 3 + length_bytes(length - 4)
+            arrivals[at + length] = min(size, arrivals.get(at + length, size))
     return 1 + size_before(len(image))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_short_runs_get_the_smallest_parse(seed):
-    """Their nearest matches overlap, and must not hide the far ones."""
     rng = random.Random(seed)
     image = b"".join(rng.randbytes(2) + rng.choice([b"m", b"mn"]) * rng.randint(3, 8)
                      for _ in range(60))
@@ -60,23 +73,33 @@ def test_matches_stop_short_of_the_end_of_a_block(size):
     trials.check_on_host("lz4", [Trial(f"{size} bytes", stream, image)])
 
 
-def test_host_refuses_what_the_loops_would_get_wrong():
-    """Otherwise `pack` would vouch for an image that does not boot."""
-    def is_accepted(offset, length):
-        stream = lz4_frame(START + lz4_sequence(b"", offset, length) + END)
-        trial = Trial("", stream, bytes(len(NOISE) + 4 + length + 500))
-        return trials.on_host("lz4", [trial])[0].is_accepted
+def test_of_equal_sources_the_parse_avoids_one_that_was_just_written():
+    word = NOISE[:8]
+    image = word + NOISE[100:300] + word + NOISE[400:410] + word + NOISE[500:520]
+    assert trials.encode("lz4", image).endswith(
+        lz4_sequence(NOISE[400:410], 226, 8) + lz4_sequence(NOISE[500:520]))
 
-    assert is_accepted(16, 16) and is_accepted(1, 17) and is_accepted(1, 65535)
-    assert not (is_accepted(15, 16) or is_accepted(3, 4) or is_accepted(1, 65536))
+
+@pytest.mark.parametrize("core", [*CORES, "cortex-a7"])
+def test_every_overlap_is_copied_right(core):
+    """After each kind of literals, since the loops reach a match by a way for each."""
+    def sequences(literals):
+        return b"".join(lz4_sequence(NOISE[length:length + literals], offset, length) +
+                        lz4_sequence(NOISE[offset:offset + 14], 5000, 16)
+                        for offset in range(1, 35)
+                        for length in (*range(4, 35), 273, 274, 600))
+
+    cases = [whole(f"{literals} literals", START + sequences(literals) + LONG_END)
+             for literals in (0, 14, 15, 33, 270)]
+    cases.append(whole("a very long run", START + lz4_sequence(b"", 1, 300000) + LONG_END))
+    trials.check_on_core("lz4", core, cases, trials.check_on_host("lz4", cases))
 
 
 def test_neon_loop_stops_short_of_the_last_sequence():
     """Which has no match. The longest short sequences go furthest between looks at the limit."""
     def trial(count):
         block = START + lz4_sequence(NOISE[:14], 300) * count + lz4_sequence(NOISE[:269])
-        stream = lz4_frame(block, START + END)
-        return Trial(f"{count} short sequences", stream, decode_with_tool("lz4", stream))
+        return whole(f"{count} short sequences", block, START + END)
 
     cases = [trial(count) for count in range(300, 364)]  # more than a piece of input
     trials.check_on_core("lz4", "cortex-a9", cases, trials.on_host("lz4", cases))
@@ -101,9 +124,9 @@ def malformed():
     yield trial("a match before the start, after a short piece",
                 lz4_sequence(b"a", 1, 60000) + lz4_sequence(bytes(300), 9) +
                 lz4_sequence(b"", 65535) + END, 200 * KIB)
-    for length in (19, 300):
-        yield trial(f"{length} bytes at offset 0", START + lz4_sequence(b"", 0, length) + END,
-                    200 * KIB)
+    for length in (4, 19, 300):  # with the right size, so that only the offset is wrong
+        yield trial(f"{length} bytes at offset 0", START + lz4_sequence(b"", 0, length) + LONG_END,
+                    len(NOISE) + 4 + length + 20 * KIB)
     yield trial("endless match length", START + b"\x0f\x01\x00" + b"\xff" * 3000, MIB)
     yield trial("endless literal length", START + b"\xff" * 3000, MIB)
     yield trial("a block that ends with a match", START, len(NOISE) + 4)

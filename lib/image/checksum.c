@@ -5,8 +5,7 @@
 
 #include "lib/cpu_features.h"
 
-/* A row is 32 words: in that many steps the parity turns full circle. */
-enum { WORD_SIZE = 4, ROW_SIZE = 32 * WORD_SIZE };
+enum { WORD_SIZE = 4, ROW_SIZE = CHECKSUM_ROW_SIZE };
 
 static inline void add_word(struct checksum_state *state, uint32_t word)
 {
@@ -15,7 +14,13 @@ static inline void add_word(struct checksum_state *state, uint32_t word)
 }
 
 #ifdef PIGGY_STUB
-void checksum_rows_arm(struct checksum_state *state, const uint8_t *rows, uint32_t count);
+_Static_assert(offsetof(struct checksum_state, sum) == 0 &&
+                   offsetof(struct checksum_state, sum_of_sums) == CHECKSUM_SUM_OF_SUMS &&
+                   offsetof(struct checksum_state, parity) == CHECKSUM_PARITY,
+               "the assembly misplaces a field");
+
+void checksum_rows_arm(struct checksum_state *state, const uint8_t *rows, uint32_t count,
+                       uint32_t features);
 void checksum_rows_neon(struct checksum_state *state, const uint8_t *rows, uint32_t count);
 
 static void add_rows(struct checksum_pass *pass, const uint8_t *rows, uint32_t count)
@@ -23,7 +28,7 @@ static void add_rows(struct checksum_pass *pass, const uint8_t *rows, uint32_t c
     if (pass->features & FEATURE_NEON)
         checksum_rows_neon(&pass->state, rows, count);
     else
-        checksum_rows_arm(&pass->state, rows, count);
+        checksum_rows_arm(&pass->state, rows, count, pass->features);
 }
 #else
 static void add_rows(struct checksum_pass *pass, const uint8_t *rows, uint32_t count)

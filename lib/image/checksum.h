@@ -2,6 +2,15 @@
 #ifndef LIB_IMAGE_CHECKSUM_H
 #define LIB_IMAGE_CHECKSUM_H
 
+/* A row is 32 words: in that many steps the parity turns full circle. */
+#define CHECKSUM_ROW_SIZE 128
+
+/* For assembly: offsets in struct checksum_state, which starts with `sum`. */
+#define CHECKSUM_SUM_OF_SUMS 8
+#define CHECKSUM_PARITY 16
+
+#ifndef __ASSEMBLER__
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,7 +18,6 @@ struct checksum {
     uint32_t word[4];
 };
 
-/* The assembly knows this layout. */
 struct checksum_state {
     uint64_t sum;
     uint64_t sum_of_sums; /* of `sum` after each row */
@@ -47,4 +55,5 @@ struct checksum checksum_of(const void *data, uint32_t size, uint32_t features);
 bool checksum_equal(const struct checksum *a, const struct checksum *b);
 bool checksum_matches(const void *data, uint32_t size, const struct checksum *expected);
 
+#endif
 #endif

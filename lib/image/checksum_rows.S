@@ -1,22 +1,32 @@
-/*
- * The checksum of whole rows of 32 words; add_rows in checksum.c is the reference.
- *
- * In:       r0 = struct checksum_state, r1 = first row (word-aligned), r2 = rows, at least one
- * Clobbers: r0-r3, ip; the NEON form also q0-q13
- */
+/* The checksum of whole rows of 32 words; add_rows in checksum.c is the reference. */
+#include "lib/cpu_features.h"
 #include "lib/image/checksum_neon.h"
 
     .syntax unified
+    .arch armv5te               @ for PLD alone, which ARMv4 jumps over
+    .object_arch armv4
     .section .text.checksum_rows, "ax"
 
-/* ARMv4, with or without MMU and caches. */
+/*
+ * For any core, with or without MMU and caches.
+ *
+ * In:       r0 = struct checksum_state, r1 = first row (word-aligned), r2 = rows (at least one),
+ *           r3 = features
+ * Clobbers: r1-r3, ip
+ */
     .globl checksum_rows_arm
     .type checksum_rows_arm, %function
 checksum_rows_arm:
     push {r4-r10, lr}
+    mov lr, r3
     ldm r0, {r3-r7}             @ r4:r3 sum, r6:r5 sum of sums, r7 parity
     mov r2, r2, lsl #2          @ quarters of a row
-1:  .rept 2
+1:  tst lr, #FEATURE_PRELOAD
+    beq 2f
+    .irp line, 0, 32, 64, 96
+    pld [r1, #CHECKSUM_AHEAD + \line]
+    .endr
+2:  .rept 2
     ldm r1!, {r8-r10, ip}
     .irp word, r8, r9, r10, ip
     adds r3, r3, \word
@@ -26,7 +36,7 @@ checksum_rows_arm:
     .endr
     sub r2, r2, #1
     tst r2, #3
-    bne 1b
+    bne 2b
     adds r5, r5, r3
     adc r6, r6, r4
     cmp r2, #0
@@ -36,7 +46,6 @@ checksum_rows_arm:
     .size checksum_rows_arm, . - checksum_rows_arm
 
     .arch armv7-a
-    .object_arch armv4
     .fpu neon
 
 /* into ^= from, each word rotated right. */
@@ -46,17 +55,25 @@ checksum_rows_arm:
     veor \into, q8
     .endm
 
-/* In: r0 = struct checksum_state. Clobbers no core register. */
+/*
+ * In:       r0 = struct checksum_state
+ * Out:      q0-q7 = parities of the columns, q12 and q13 = two parts of each sum
+ * Clobbers: no core register
+ */
     .globl checksum_neon_open
     .type checksum_neon_open, %function
 checksum_neon_open:
     .irp zero, q0, q1, q2, q3, q4, q5, q6, q7, d25, d27
     vmov.i32 \zero, #0
     .endr
-    vldr d24, [r0]              @ q12: two parts of the sum
-    vldr d26, [r0, #8]          @ q13: and of the sum of sums
+    vldr d24, [r0]
+    vldr d26, [r0, #CHECKSUM_SUM_OF_SUMS]
     bx lr
 
+/*
+ * In:       r0-r2 as for checksum_rows_arm
+ * Clobbers: r1-r3, ip, q0-q13
+ */
     .globl checksum_rows_neon
     .type checksum_rows_neon, %function
 checksum_rows_neon:
@@ -64,10 +81,13 @@ checksum_rows_neon:
     bl checksum_neon_open
     mov lr, ip
 1:  subs r2, r2, #1
-    checksum_neon_row r1, 256
+    checksum_neon_row r1
     bne 1b
 
-/* In: r0 = struct checksum_state. Clobbers r1-r3 and ip. */
+/*
+ * In:       r0 = struct checksum_state, and what checksum_neon_open set
+ * Clobbers: r1-r3, ip, q0-q13
+ */
     .globl checksum_neon_close
     .type checksum_neon_close, %function
 checksum_neon_close:
@@ -84,13 +104,13 @@ checksum_neon_close:
     fold q6, q4, 8
     fold q7, q5, 8
     fold q7, q6, 4
-    vmov r1, r2, d14
-    vmov r3, ip, d15
+    vpush {q7}                  @ two VMOVs to core registers can hang a Cortex-A12: erratum 821420
+    pop {r1-r3, ip}
     eor r2, r2, r1, ror #1
-    ldr r1, [r0, #16]
+    ldr r1, [r0, #CHECKSUM_PARITY]
     eor r3, r3, r2, ror #1
     eor ip, ip, r3, ror #1
     eor r1, r1, ip
-    str r1, [r0, #16]
+    str r1, [r0, #CHECKSUM_PARITY]
     bx lr
     .size checksum_rows_neon, . - checksum_rows_neon

@@ -58,7 +58,7 @@ def lz4_frame(*blocks):
 
 
 def _lz4_block(rng, size):
-    """Random sequences. liblz4's own would do, but that it lets short matches overlap."""
+    """Random sequences, with the lengths and offsets at which the decoder changes its ways."""
     most_literals, rare = rng.choice([3, 9, 20]), rng.choice([0, 0.02, 0.3])
     lengths = [*range(4, 40), *EDGES[1:], 269, 270, 271, 275, 525, 529, 5000]
     image = bytearray(rng.randbytes(20))
@@ -67,10 +67,10 @@ def _lz4_block(rng, size):
     while len(image) < size:
         count = rng.choice(lengths) if rng.random() < rare else rng.randint(0, most_literals)
         length = rng.choice(lengths) if rng.random() < rare else rng.randint(4, 18)
-        nearest = 1 if length > 16 else length
+        nearest = rng.choice([1, length - 1, length, length])
         literals = rng.randbytes(count)
         image += literals
-        offset = min(len(image), rng.choice([nearest, rng.randint(nearest, 70),
+        offset = min(len(image), rng.choice([nearest, nearest + rng.randrange(70),
                                              rng.randint(nearest, 65535), 65535]))
         block += lz4_sequence(literals, offset, length)
         repeat(image, offset, length)
@@ -78,7 +78,10 @@ def _lz4_block(rng, size):
     return block + lz4_sequence(last), image + last
 
 
-def _lz4(_images):
+def _lz4(images):
+    for name, image in images.items():
+        done = subprocess.run(["lz4", "-l", "-9"], input=image, capture_output=True, check=True)
+        yield Trial(f"{name}, by lz4", done.stdout, image)
     for seed in range(24):
         rng = random.Random(seed)
         blocks = [_lz4_block(rng, size) for size in rng.choice([[150000], [90000, 1, 50000]])]

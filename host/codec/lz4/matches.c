@@ -26,50 +26,6 @@ static uint32_t hash(const uint8_t *bytes)
     return le32toh(word) * 2654435761U >> (32 - HASH_BITS);
 }
 
-struct search {
-    const struct match_finder *finder;
-    uint32_t position;
-    uint32_t longest;
-    struct match *matches;
-    size_t count;
-};
-
-static void note_match(struct search *search, uint32_t length, uint32_t offset)
-{
-    uint32_t usable = lz4_match_is_allowed(offset, length) ? length : offset;
-
-    search->matches[search->count] = (struct match){usable, offset};
-    search->count += usable > search->longest;
-    search->longest = usable > search->longest ? usable : search->longest;
-}
-
-/*
- * A subtree that a search passes by has no longer match than the node that it hangs from. But if
- * that one overlaps, it may have the longest that is allowed. `bound` is that node's length.
- */
-// NOLINTNEXTLINE(misc-no-recursion): each level is further back, and at most a short match
-static void search_passed_tree(struct search *search, uint32_t node, uint32_t bound)
-{
-    const uint8_t *here = search->finder->block.data + search->position;
-
-    for (int visits = 0; visits < MAX_VISITS && search->longest < bound; visits++) {
-        uint32_t offset = search->position + WINDOW - node;
-
-        if (offset > LZ4_MAX_OFFSET)
-            break;
-
-        const uint8_t *there = here - offset;
-        const uint32_t *children = search->finder->children[node % WINDOW];
-        uint32_t length = matches_extend(here, there, 0, bound);
-        bool greater = there[length] > here[length];
-
-        note_match(search, length, offset);
-        if (!lz4_match_is_allowed(offset, length))
-            search_passed_tree(search, children[greater], length);
-        node = children[!greater];
-    }
-}
-
 size_t matches_find(struct match_finder *finder, uint32_t position, struct match *matches)
 {
     const uint8_t *here = finder->block.data + position;
@@ -81,11 +37,8 @@ size_t matches_find(struct match_finder *finder, uint32_t position, struct match
     uint32_t *link[2] = {&finder->children[position % WINDOW][0],
                          &finder->children[position % WINDOW][1]};
     uint32_t last_children[2] = {0, 0};
-    struct search search = {finder, position, LZ4_MIN_MATCH - 1, matches, 0};
-    struct {
-        uint32_t node, bound;
-    } passed[LZ4_SHORT_MATCH]; /* one for each offset that can overlap */
-    size_t passed_count = 0;
+    uint32_t longest[2] = {LZ4_MIN_MATCH - 1, LZ4_MIN_MATCH - 1}; /* in older and fresh output */
+    size_t count = 0;
 
     *root = position + WINDOW;
     for (int visits = 0; visits < MAX_VISITS; visits++) {
@@ -97,8 +50,11 @@ size_t matches_find(struct match_finder *finder, uint32_t position, struct match
         const uint8_t *there = here - offset;
         uint32_t *children = finder->children[node % WINDOW];
         uint32_t length = matches_extend(here, there, 0, limit);
+        uint32_t *record = &longest[offset < FRESH_OUTPUT];
 
-        note_match(&search, length, offset);
+        matches[count] = (struct match){length, offset};
+        count += length > *record;
+        *record = length > *record ? length : *record;
         if (length == limit) {
             memcpy(last_children, children, sizeof last_children);
             break;
@@ -106,17 +62,11 @@ size_t matches_find(struct match_finder *finder, uint32_t position, struct match
 
         bool greater = there[length] > here[length];
 
-        if (!lz4_match_is_allowed(offset, length)) {
-            passed[passed_count].node = children[greater];
-            passed[passed_count++].bound = length;
-        }
         *link[greater] = node;
         link[greater] = &children[!greater];
         node = children[!greater];
     }
     *link[0] = last_children[0];
     *link[1] = last_children[1];
-    for (size_t i = 0; i < passed_count; i++)
-        search_passed_tree(&search, passed[i].node, passed[i].bound);
-    return search.count;
+    return count;
 }

@@ -7,9 +7,11 @@
 
 enum {
     MAX_VISITS = 128, /* to nodes, on one way down the tree */
-    MAX_MATCHES = MAX_VISITS + LZ4_SHORT_MATCH,
+    MAX_MATCHES = MAX_VISITS,
     SORTED_LENGTH = 256, /* the tree does not tell longer strings apart */
     HASH_BITS = 16,
+    /* The output of the last three or four sequences, whose stores may still be under way. */
+    FRESH_OUTPUT = 48,
 };
 
 struct match {
@@ -26,7 +28,8 @@ struct match_finder {
 
 /*
  * Adds `position`, which has at least four bytes after it and follows all added before. Stores
- * a near match of each length, shortest first, and returns how many.
+ * the nearest match of each length in fresh output, then likewise in older output, and returns how
+ * many.
  */
 size_t matches_find(struct match_finder *finder, uint32_t position, struct match *matches);
 

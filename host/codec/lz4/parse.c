@@ -6,19 +6,20 @@
 
 #include "host/codec/lz4/matches.h"
 
-/* In cycles of the NEON loops. A byte is dear, so that speed mostly breaks ties in size. */
+/* In cycles of the NEON loop. A byte is dear, so that speed mostly breaks ties in size. */
 enum {
     BYTE_PRICE = 128,
-    SEQUENCE_PRICE = 13,
+    SEQUENCE_PRICE = 20,
     DETOUR_PRICE = 24, /* leaving the branch-free path: a mispredicted branch, and wider copies */
     LOOP_PRICE = 16,
+    OVERLAP_PRICE = 64, /* of a match with its own output, which is then copied bit by bit */
     CACHE_MISS_PRICE = 14,
+    FRESH_SOURCE_PRICE = 16, /* a load that spans several stores waits until they are done */
 };
 
 enum {
-    /* The most literals that take no detour, and the longest copy that takes no loop. */
-    FEW_LITERALS = 8,
-    ONE_STEP = 32,
+    FEW_LITERALS = LZ4_EXTENDED - 1, /* the most that take no detour */
+    ONE_STEP = 32,                   /* the longest copy that takes no loop */
     /* The format: a block ends with 5 literals, and no match starts in its last 11 bytes. */
     LAST_LITERALS = 5,
     LAST_MATCH_DISTANCE = 12,
@@ -77,7 +78,7 @@ static uint32_t length_price(uint32_t length)
 /* Output shares the L1 cache with input and with earlier matches: about half of it is left. */
 static uint32_t offset_price(uint32_t offset)
 {
-    return min(offset / 1024, CACHE_MISS_PRICE);
+    return offset < FRESH_OUTPUT ? FRESH_SOURCE_PRICE : min(offset / 1024, CACHE_MISS_PRICE);
 }
 
 /* The most that `gap` more literals can add to the price of a run. */
@@ -129,14 +130,16 @@ static void offer_matches(struct parser *parser, uint32_t at, const struct match
         uint32_t longest = min(matches[i].length, room);
         uint32_t price = path_price + offset_price(offset);
 
+        /* Past the fresh output, a match is cheaper at any length. */
+        if (i > 0 && matches[i - 1].offset < FRESH_OUTPUT && offset >= FRESH_OUTPUT)
+            length = LZ4_MIN_MATCH;
         for (; length <= longest; length++) {
             /* The next match can as well take over at the end, unless it would be too short. */
             if (length > ONE_STEP && length + LZ4_MIN_MATCH <= longest)
                 length = longest - LZ4_MIN_MATCH + 1;
-            if (!lz4_match_is_allowed(offset, length))
-                continue;
 
-            uint64_t path = (uint64_t)(price + length_price(length)) << 32 | length << 16 | offset;
+            uint32_t total = price + length_price(length) + (length > offset ? OVERLAP_PRICE : 0U);
+            uint64_t path = (uint64_t)total << 32 | length << 16 | offset;
 
             arrivals[length] = path < arrivals[length] ? path : arrivals[length];
         }
@@ -170,8 +173,8 @@ static uint32_t search(struct parser *parser, uint32_t at)
 
     const uint8_t *here = block.data + position;
     struct match *best = &matches[count - 1];
-    uint32_t room =
-        min(min(parser->size - at, LZ4_MAX_MATCH), (uint32_t)block.size - LAST_LITERALS - position);
+    uint32_t room = min(min(parser->size - at, PARSE_MAX_MATCH),
+                        (uint32_t)block.size - LAST_LITERALS - position);
 
     if (best->length == SORTED_LENGTH)
         best->length = matches_extend(here, here - best->offset, SORTED_LENGTH, room);

@@ -6,6 +6,7 @@
 
 /* At once; prices then fit in 32 bits. */
 enum { PARSE_MAX_SIZE = 1 << 20 };
+enum { PARSE_MAX_MATCH = UINT16_MAX };
 
 struct placed_match {
     uint32_t position; /* in the block */

@@ -1,12 +1,18 @@
 /*
- * The loops in ARMv4 instructions; sequences.h describes them. Copies are wider than the lengths
+ * The loops for cores without NEON; sequences.h describes them. Copies are wider than the lengths
  * ask, and what they write too much is overwritten later.
  */
 #include "lib/cpu_features.h"
 #include "lib/codec/lz4/sequences.h"
 
     .syntax unified
+    .arch armv5te               @ for PLD alone, which only lz4_run_words_preloading has
+    .object_arch armv4
     .section .text.lz4_arm, "ax"
+
+/* A load that misses stalls at once, so it need only reach the next line. A PLD needs time. */
+#define LOAD_AHEAD 48
+#define PRELOAD_AHEAD 128
 
 /* r4-r7 carry the data. */
 in          .req r0
@@ -65,30 +71,34 @@ end         .req lr
     .macro read_offset step
     .if \step == 8
     ldrh from, [in], #2
-    and length, token, #15
+    and length, token, #LZ4_EXTENDED
     .else
     ldrb r4, [in, #1]
     ldrb from, [in], #2
-    and length, token, #15
+    and length, token, #LZ4_EXTENDED
     orr from, from, r4, lsl #8
     .endif
     .endm
 
-    .macro go_on step
+    .macro go_on name
     cmp in, in_stop
     cmplo out, out_stop
-    blo next_token\step
+    blo .Lnext_token_\name
+    b stop
     .endm
 
 /*
  * Defines void name(struct lz4_cursor *, const uint8_t *out_start). It checks every sequence, and
- * leaves those with two length bytes or a long match less than 8 bytes back. The words need
- * FEATURE_UNALIGNED.
+ * leaves those with two length bytes in a row or a source less than a step back. A step of 8 needs
+ * FEATURE_UNALIGNED, and `preloads` FEATURE_PRELOAD.
+ *
+ * Before ARMv7, a store that misses the cache does not allocate a line: it goes to RAM by itself,
+ * and the next match then misses too. So each sequence first reads ahead of the output.
  *
  * In:       r0 = cursor, r1 = start of the output
  * Clobbers: r0-r3, ip
  */
-    .macro quick_loop name, step
+    .macro quick_loop name, step, preloads
     .globl \name
     .type \name, %function
 \name:
@@ -97,53 +107,52 @@ end         .req lr
     ldr in_stop, [r0, #CURSOR_IN_STOP]
     ldr out_stop, [r0, #CURSOR_OUT_STOP]
     ldm r0, {in, out}
-next_token\step:
+.Lnext_token_\name:
     ldrb token, [in], #1
+    .if \preloads
+    pld [out, #PRELOAD_AHEAD]
+    .else
+    ldrb literals, [out, #LOAD_AHEAD]
+    .endif
     copy_step \step, out, in
     cmp token, #(\step + 1) << 4
-    bhs more_literals\step
+    bhs .Lmore_literals_\name
     add in, in, token, lsr #4
     add out, out, token, lsr #4
-after_literals\step:
+.Lafter_literals_\name:
     read_offset \step
+    cmp from, #\step
     sub from, out, from
-    cmp from, out_start
+    cmppl from, out_start
     bmi leave_sequence          @ by sign, as `from` may have wrapped below address 0
     copy_step \step, out, from
     .if \step == 4
     copy_step 4, out, from, 4
     .endif
-    cmp length, #8 - 4
+    cmp length, #8 - LZ4_MIN_MATCH
     add end, out, length
-    bhi longer_match\step
-    add out, end, #4
-    go_on \step
-    b stop
+    bhi .Llonger_match_\name
+    add out, end, #LZ4_MIN_MATCH
+    go_on \name
 
-longer_match\step:
-    sub end, end, #8 - 4
-    cmp length, #LZ4_SHORT_MATCH - 4
-    bls 1f
-    sub r4, out, from
-    cmp r4, #8
-    blo leave_sequence
-    cmp length, #15
+.Llonger_match_\name:
+    sub end, end, #8 - LZ4_MIN_MATCH
+    cmp length, #LZ4_EXTENDED
     bne 1f
     ldrb length, [in]
-    cmp length, #255
+    cmp length, #LZ4_MORE_LENGTH
     beq leave_sequence
     add in, in, #1
     add end, end, length
 1:  copy_rest \step
-    go_on \step
-    b stop
+    go_on \name
 
-more_literals\step:
+.Lmore_literals_\name:
     mov literals, token, lsr #4
-    cmp literals, #15
+    cmp literals, #LZ4_EXTENDED
     bne 1f
     ldrb r4, [in], #1
-    cmp r4, #255
+    cmp r4, #LZ4_MORE_LENGTH
     subeq in, in, #2
     beq stop
     add literals, literals, r4
@@ -156,16 +165,17 @@ more_literals\step:
     sub end, end, #8
     add in, in, literals
     copy_rest \step
-    b after_literals\step
+    b .Lafter_literals_\name
     .size \name, . - \name
     .endm
 
-    quick_loop lz4_run_bytes, 4
-    quick_loop lz4_run_words, 8
+    quick_loop lz4_run_bytes, step=4, preloads=0
+    quick_loop lz4_run_words, step=8, preloads=0
+    quick_loop lz4_run_words_preloading, step=8, preloads=1
 
 /* Goes back from after the offset to the token. */
 leave_sequence:
-    cmp token, #15 << 4
+    cmp token, #LZ4_EXTENDED << 4
     movlo literals, token, lsr #4
     subhs in, in, #1
     sub in, in, literals
@@ -187,15 +197,17 @@ stop:
     .endm
 
 /*
+ * sequences.h describes it.
+ *
  * In:       r0 = to, r1 = from, r2 = size, r3 = features
- * Clobbers: r0-r3, ip; with NEON, q0-q1
+ * Clobbers: r0-r3, ip; with NEON, q8-q9
  */
     .globl lz4_copy
     .type lz4_copy, %function
 lz4_copy:
     tst r3, #FEATURE_NEON
     bne lz4_copy_neon
-    push {r4-r7}
+    push {r4-r9}
     eor ip, r0, r1
     tst ip, #3
     beq 3f
@@ -210,12 +222,21 @@ lz4_copy:
     subne r2, r2, #1
     strbne r4, [r0], #1
     bne 3b
-4:  .rept 2
+    sub ip, r0, r1
+    cmp ip, #LZ4_COPY_WIDTH
+    beq 7f
+6:  .rept 2
     ldm r1!, {r4-r7}
     stm r0!, {r4-r7}
     .endr
-    subs r2, r2, #32
-    bgt 4b
-5:  pop {r4-r7}
+    subs r2, r2, #LZ4_COPY_WIDTH
+    bgt 6b
+5:  pop {r4-r9}
     bx lr
+
+7:  ldm r1, {r1, r3-r9}         @ a pattern is only stored, so that no line is read for it
+8:  stm r0!, {r1, r3-r9}
+    subs r2, r2, #LZ4_COPY_WIDTH
+    bgt 8b
+    b 5b
     .size lz4_copy, . - lz4_copy

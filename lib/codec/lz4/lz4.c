@@ -76,8 +76,7 @@ static bool decode_sequence(struct lz4_cursor *cursor, struct decode_job *job)
     if (!read_number(cursor, 2, &offset) || !read_length(cursor, &length))
         return false;
     length += LZ4_MIN_MATCH;
-    if (length > LZ4_MAX_MATCH || !lz4_match_is_allowed(offset, length) ||
-        offset > (size_t)(cursor->out - job->out) || length > output_left(cursor))
+    if (offset == 0 || offset > (size_t)(cursor->out - job->out) || length > output_left(cursor))
         return false;
     checksum_cover(&job->checksum, cursor->in);
     copy_match(cursor->out, offset, length, job->features);
@@ -95,8 +94,7 @@ static bool decode_block(struct lz4_cursor *cursor, struct decode_job *job)
             checksum_cover(&job->checksum, cursor->in_stop + LZ4_OVERRUN);
         }
         if (cursor->in < cursor->in_stop) {
-            if (!lz4_run(cursor, job))
-                return false;
+            lz4_run(cursor, job);
             if (cursor->in >= cursor->in_stop)
                 continue;
         }

@@ -1,9 +1,10 @@
 /*
- * The loops for NEON; sequences.h describes them. They need the MMU on and unaligned access.
- * Copies are wider than the lengths ask, and what they write too much is overwritten later.
+ * The loop for NEON; sequences.h describes it. It needs the MMU on and unaligned access. Copies are
+ * wider than the lengths ask, and what they write too much is overwritten later.
  */
-#include "lib/image/checksum_neon.h"
 #include "lib/codec/lz4/sequences.h"
+#include "lib/cpu_features.h"
+#include "lib/image/checksum_neon.h"
 
     .syntax unified
     .arch armv7-a
@@ -11,378 +12,258 @@
     .fpu neon
     .section .text.lz4_neon, "ax"
 
+/* Some 400 cycles of decoding, to outlast a read from RAM. The checksum reads input first. */
+#define OUT_AHEAD 192
+#define IN_AHEAD (LZ4_OVERRUN + LZ4_NEON_PIECE_SIZE + 192)
+
+/* The bytes in two NEON registers. */
+#define WIDE_COPY 32
+    .if WIDE_COPY != LZ4_COPY_WIDTH
+    .error "lz4_copy_neon takes steps of another width"
+    .endif
+
 /*
+ * lz4_copy with NEON. A pattern is only stored, so that the core can write whole lines without
+ * reading them first.
+ *
  * In:       r0 = to, r1 = from, r2 = size
- * Clobbers: r0-r2, q0-q1
+ * Clobbers: r0-r3, q8-q9
  */
     .globl lz4_copy_neon
     .type lz4_copy_neon, %function
 lz4_copy_neon:
-    vld1.8 {q0-q1}, [r1]!
-    subs r2, r2, #32
-    vst1.8 {q0-q1}, [r0]!
-    bhi lz4_copy_neon
+    sub r3, r0, r1
+    cmp r3, #WIDE_COPY
+    beq 2f
+1:  vld1.8 {q8-q9}, [r1]!
+    pld [r1, #OUT_AHEAD]
+    subs r2, r2, #WIDE_COPY
+    vst1.8 {q8-q9}, [r0]!
+    bhi 1b
+    bx lr
+2:  vld1.8 {q8-q9}, [r1]
+3:  subs r2, r2, #WIDE_COPY
+    vst1.8 {q8-q9}, [r0]!
+    bhi 3b
     bx lr
     .size lz4_copy_neon, . - lz4_copy_neon
 
-#define ROW_SIZE 128
-#define ROWS_PER_ROUND 4
-/* Thumb-2 code grows by less than half, and ARM code by more; judged over some eight pieces. */
-#define MEMORY_BITS 3
-#define MANY_LITERALS_OUTPUT ((LZ4_PIECE_SIZE << MEMORY_BITS) * 3 / 2)
-
+/* q8 and q9 carry the data. The checksum has its own registers, and borrows these. */
 in          .req r0
 out         .req r1
-token       .req r2
-literals    .req r3
-length      .req r4
-next_length .req r5
-end         .req r5
-offset      .req r6
-from        .req r3
-lengths     .req r7 /* this and the next two belong to the loop in use */
-detours     .req r8
-loop        .req r9
-in_stop     .req r10
-recent_out  .req r11 /* trails `out` by the output of the last few pieces */
-cursor      .req ip
-out_stop    .req lr
-
-    .macro copy_literals vectors:vararg
-    vld1.8 {\vectors}, [in], literals
-    ldrh offset, [in], #2
-    vst1.8 {\vectors}, [out], literals
-    .endm
-
-    .macro look_up_token length
-    ldrb \length, [lengths, token]
-    lsrs literals, token, #4
-    .endm
-
-/* Also looks up the next token: early, and into another register, to hide the loads' latency. */
-    .macro short_match this, next
-    ldrb token, [in], #1
-    subs offset, out, offset
-    vld1.8 {q15}, [offset]
-    look_up_token \next
-    vst1.8 {q15}, [out], \this
-    .endm
-
-    .macro short_sequence vector, this, next
-    copy_literals \vector
-    short_match \this, \next
-    .endm
+in_stop     .req r2
+token       .req r3
+literals    .req r4
+length      .req r5
+next_length .req r6
+end         .req r6
+offset      .req r7
+from        .req r8
+features    .req r9
+out_stop    .req r10
+cursor      .req r11
 
     .macro match_length length
-    and \length, token, #15
-    adds \length, #4
+    and \length, token, #LZ4_EXTENDED
+    add \length, \length, #LZ4_MIN_MATCH
     .endm
 
 /*
- * Defines a loop that copies up to `few` literals through `vector`, and a short match, with no
- * branch but the one that says that they are short. Any other token takes a detour.
+ * A sequence is short if its literals fit one register with no length byte, its match fits one
+ * too, and the match does not overlap its own output. It is open once it has been read as if it
+ * were short: `token`, `literals`, `offset` and a length are set, q8 holds the literals, `in` is
+ * past the offset, and nothing is written yet.
+ *
+ * This writes an open short sequence and opens the next, interleaved so that no load is used at
+ * once. `out` less the next offset is a few bytes short of the next source, and so mostly in its
+ * cache line: that PLD has the 16 cycles that the second level of cache needs.
  */
-    .macro quick_loop few, vector
-detour\few:
-    tbb [detours, token]
-.Ldetours\few:
-
-both_long\few:
-    b.n both_long
-to_long_literals\few:
-    b.n long_literals
-to_long_match\few:
-    b.n long_match
-to_next_piece\few:
-    b.n next_piece
-
-    .if \few < 14
-some_literals\few:
-    copy_literals q14
-    match_length next_length
-    short_match next_length, length
-    cmp in, in_stop
-    bls.n loop\few
-    b.n next_piece
-    .endif
-
-extended_literals\few:
-    ldrb literals, [in], #1
-    sub next_length, token, #(15 << 4) - 4
-    adds literals, #15
-    cmp literals, #32
-    bhi.n to_long_literals\few
-    copy_literals q14-q15
-    short_match next_length, length
-    cmp in, in_stop
-    bls.n loop\few
-    b.n next_piece
-
-longer_match\few:
-    copy_literals \vector
-    match_length length
-    b.n 1f
-extended_match\few:
-    copy_literals \vector
-    ldrb length, [in], #1
-    adds length, #19
-1:  subs from, out, offset
-    vld1.8 {q14-q15}, [from]!
-    cmp length, #32
-    it ls
-    cmpls length, offset
-    bhi.n to_long_match\few
+    .macro short_sequence length, next_length, stream:vararg
     ldrb token, [in], #1
-    vst1.8 {q14-q15}, [out], length
-    look_up_token length
-    cmp in, in_stop
-    bhi.n to_next_piece\few
-
-/* CBZ reaches only four sequences ahead, so every fourth test jumps over a stepping stone. */
-loop\few:
-    .rept 3
-    cbz length, 1f
-    short_sequence \vector, length, next_length
-    cbz next_length, 1f
-    short_sequence \vector, next_length, length
-    cbz length, 1f
-    short_sequence \vector, length, next_length
-    cbnz next_length, 2f
-1:  b.n detour\few
-2:  short_sequence \vector, next_length, length
-    .endr
-    cmp in, in_stop
-    bhi.n 1f
-    b.n loop\few
-1:  b.n next_piece
-    .endm
-
-/* Two bytes for each token: the length of its match if it is short, else 0; and its detour. */
-    .macro token_tables few
-    .balign 4
-lengths\few:
-    .set .Ltoken, 0
-    .rept 256
-    .if .Ltoken >> 4 <= \few && (.Ltoken & 15) + 4 <= LZ4_SHORT_MATCH
-    .byte (.Ltoken & 15) + 4
-    .else
-    .byte 0
+    vst1.8 {q8}, [out], literals
+    lsr literals, token, #4
+    and \next_length, token, #LZ4_EXTENDED
+    sub from, out, offset
+    add \next_length, \next_length, #LZ4_MIN_MATCH
+    vld1.8 {q8}, [in], literals
+    ldrh offset, [in], #2
+    cmp literals, #LZ4_EXTENDED - 1
+    vld1.8 {q9}, [from]
+    pld [out, -offset]
+    cmpls \next_length, #LZ4_SHORT_MATCH
+    .ifnb \stream
+    pld \stream
     .endif
-    .set .Ltoken, .Ltoken + 1
-    .endr
-
-    .set .Ltoken, 0
-    .rept 256
-    .if (.Ltoken & 15) + 4 <= LZ4_SHORT_MATCH
-      .if .Ltoken >> 4 == 15
-        .byte (extended_literals\few - .Ldetours\few) / 2
-      .elseif .Ltoken >> 4 > \few
-        .byte (some_literals\few - .Ldetours\few) / 2
-      .else
-        .byte 0
-      .endif
-    .elseif .Ltoken >> 4 > \few
-        .byte (both_long\few - .Ldetours\few) / 2
-    .elseif (.Ltoken & 15) == 15
-        .byte (extended_match\few - .Ldetours\few) / 2
-    .else
-        .byte (longer_match\few - .Ldetours\few) / 2
-    .endif
-    .set .Ltoken, .Ltoken + 1
-    .endr
-    .endm
-
-    .macro use_loop few
-    adr.w lengths, lengths\few
-    adr.w loop, loop\few + 1
+    vst1.8 {q9}, [out], \length
+    cmpls \next_length, offset
+    bhi detour
     .endm
 
 /*
- * The cursor is at least 65535 bytes into the output, so any offset is safe. The sum stands at
- * LZ4_OVERRUN past in_stop, and stays so. Only matches of over 32 bytes and new pieces look at
- * out_stop. Sequences with two length bytes for their literals are left to the caller.
+ * The cursor is at least LZ4_MAX_OFFSET bytes into the output, so any offset is safe. The sum
+ * stands at LZ4_OVERRUN past in_stop, and stays so. Only long or overlapping matches and new pieces
+ * look at out_stop. A sequence with two length bytes in a row, or offset 0, is left to the caller.
  *
- * In:       r0 = cursor, r1 = struct checksum_state
- * Out:      r0 = false for a malformed match
- * Clobbers: r1-r3, ip, q0-q15
- *
- * Thumb-2, for CBZ and TBB. Every direct branch is 16 bits wide: a Cortex-A8 can mispredict a
- * 32-bit one that straddles two pages (erratum 657417).
+ * In:       r0 = cursor, r1 = struct checksum_state, r2 = features
+ * Clobbers: r0-r3, ip, q0-q13
  */
     .globl lz4_run_neon
     .type lz4_run_neon, %function
 lz4_run_neon:
     push {r1, r4-r11, lr}
+    mov features, r2
     mov cursor, r0
     mov r0, r1
     bl checksum_neon_open
-    ldr in_stop, [cursor, #CURSOR_IN_STOP]
+    ldm cursor, {in, out, in_stop}
     ldr out_stop, [cursor, #CURSOR_OUT_STOP]
-    ldm cursor, {in, out}
-    adr r2, start + 1
-    bx r2
+    b start_piece
 
-/* In: r4 = the result. */
-finish:
-    stm cursor, {in, out, in_stop}
-    pop {r0}
-    bl checksum_neon_close
-    mov r0, r4
-    pop {r4-r11, pc}
+/* The open sequence is not short. */
+detour:
+    cmp literals, #LZ4_EXTENDED
+    beq many_literals
+    vst1.8 {q8}, [out], literals
+    match_length length
+any_match:
+    sub from, out, offset
+    cmp length, #LZ4_LONG_MATCH
+    ldrbeq ip, [in], #1
+    vld1.8 {q8-q9}, [from]!
+    pld [out, #OUT_AHEAD + 16]
+    addeq length, length, ip
+    cmp length, #WIDE_COPY
+    cmpls length, offset
+    bhi long_match
+    vst1.8 {q8-q9}, [out], length
+open_sequence:
+    ldrb token, [in], #1
+    cmp in, in_stop
+    pld [out, #OUT_AHEAD]
+    lsr literals, token, #4
+    match_length length
+    vld1.8 {q8}, [in], literals
+    ldrh offset, [in], #2
+    bhi end_piece
+    cmp literals, #LZ4_EXTENDED - 1
+    cmpls length, #LZ4_SHORT_MATCH
+    cmpls length, offset
+    bhi detour
 
-    .thumb
-start:
-    sub recent_out, out, #MANY_LITERALS_OUTPUT * 7 / 8
-    b.n use_narrow_loop
+/* Four sequences take about 24 bytes and give 40, and a cache line may be as short as 32. */
+short_sequences:
+    short_sequence length, next_length, [out, #OUT_AHEAD]
+    short_sequence next_length, length, [in, #IN_AHEAD]
+    short_sequence length, next_length, [out, #OUT_AHEAD]
+    short_sequence next_length, length
+    cmp in, in_stop
+    bls short_sequences
 
-    quick_loop 8, d28
-
-/* Sums a piece, and picks the loop that would have suited the last one. */
-next_piece:
-    subs in, #1
+/* Goes back to the token of the open sequence, and sums another piece if there is room. */
+end_piece:
+    sub in, in, literals
+    sub in, in, #3
     ldr end, [cursor, #CURSOR_IN_END]
     add from, in_stop, #LZ4_OVERRUN
-    subs end, from
-    cmp end, #LZ4_PIECE_SIZE
-    blo.n 2f
-    cmp out, out_stop
-    blo.n 3f
-2:  b.n stop
-3:  add in_stop, #LZ4_PIECE_SIZE
-    movs length, #LZ4_PIECE_SIZE / ROW_SIZE / ROWS_PER_ROUND
-    b.n sum_piece
+    sub end, end, from
+    cmp end, #LZ4_NEON_PIECE_SIZE
+    cmphs out_stop, out
+    blo stop
+    add in_stop, in_stop, #LZ4_NEON_PIECE_SIZE
+    mov length, #LZ4_NEON_PIECE_SIZE / CHECKSUM_ROW_SIZE
+1:  subs length, length, #1
+    checksum_neon_row from
+    bne 1b
+start_piece:
+    tst features, #FEATURE_ONE_CACHE_LEVEL
+    blne lz4_scout
+    b open_sequence
 
-both_long:
-    cmp literals, #15
-    itt eq
-    ldrbeq literals, [in], #1
-    addeq literals, #15
-    cmp literals, #32
-    bhi.n long_literals
-    copy_literals q14-q15
-    b.n any_match
+/* The open sequence has a length byte where its literals were taken to start. */
+many_literals:
+    ldrb ip, [in, #-(LZ4_EXTENDED + 2)]
+    sub in, in, #LZ4_EXTENDED + 1
+    pld [in, #IN_AHEAD]
+    pld [out, #OUT_AHEAD + 16]
+    match_length length
+    add literals, ip, #LZ4_EXTENDED
+    cmp ip, #WIDE_COPY - LZ4_EXTENDED
+    bhi long_literals
+    vld1.8 {q8-q9}, [in], literals
+    ldrh offset, [in], #2
+    vst1.8 {q8-q9}, [out], literals
+after_literals:
+    cmp length, #LZ4_SHORT_MATCH
+    cmpls length, offset
+    bhi any_match
+    mov literals, #0                    @ what is left is an open short sequence
+    cmp in, in_stop
+    bls short_sequences
+    sub from, out, offset
+    vld1.8 {q9}, [from]
+    vst1.8 {q9}, [out], length
+    b open_sequence
 
 long_literals:
-    cmp literals, #15 + 255
-    beq.n leave_sequence
-    adds end, out, literals
-    adds offset, in, literals
-    vld1.8 {q14-q15}, [in]!
-    vst1.8 {q14-q15}, [out]!
-1:  vld1.8 {q14-q15}, [in]!
-    vst1.8 {q14-q15}, [out]!
+    cmp ip, #LZ4_MORE_LENGTH
+    subeq in, in, #2
+    beq stop
+    add end, out, literals
+    mov from, in
+    add in, in, literals
+1:  vld1.8 {q8-q9}, [from]!
+    pld [from, #IN_AHEAD]
+    pld [out, #OUT_AHEAD + 48]
+    vst1.8 {q8-q9}, [out]!
     cmp out, end
-    blo.n 1b
-    adds in, offset, #2
-    ldrh offset, [offset]
+    blo 1b
+    ldrh offset, [in], #2
     mov out, end
-any_match:
-    match_length length
-    cmp length, #19
-    bne.n 1f
-    ldrb token, [in], #1
-    add length, token
-1:  subs from, out, offset
-    vld1.8 {q14-q15}, [from]!
-    cmp length, #32
-    it ls
-    cmpls length, offset
-    bhi.n long_match
-    vst1.8 {q14-q15}, [out], length
-    b.n next_token
+    b after_literals
 
-/* More than 32 bytes, or overlapping. q14-q15 holds the first 32. */
+/* The match is longer than q8-q9, which hold its start, or it overlaps its own output. */
 long_match:
-    cmp length, #19 + 255
-    beq.n more_length_bytes
-length_is_known:
-    adds end, out, length
-    cmp offset, #32
-    blo.n near_match
-    vst1.8 {q14-q15}, [out]!
+    sub ip, length, #LZ4_LONG_MATCH
+    cmp ip, #LZ4_MORE_LENGTH
+    cmpne offset, #0
+    beq leave_sequence
+    add end, out, length
+    cmp offset, #WIDE_COPY
+    blo near_match
+    vst1.8 {q8-q9}, [out]!
 copy_to_end:
-    vld1.8 {q14-q15}, [from]!
-    vst1.8 {q14-q15}, [out]!
+    vld1.8 {q8-q9}, [from]!
+    pld [out, #OUT_AHEAD + 16]
+    vst1.8 {q8-q9}, [out]!
     cmp out, end
-    blo.n copy_to_end
-at_end:
+    blo copy_to_end
     mov out, end
     cmp out, out_stop
-    bhs.n stop
-next_token:
-    ldrb token, [in], #1
-    look_up_token length
-    cmp in, in_stop
-    bhi.n next_piece
-    bx loop
-
-leave_sequence:                 @ its literals may reach past what has been summed
-    subs in, #2
-stop:
-    movs r4, #1
-1:  adr.w r2, finish
-    bx r2
-malformed:
-    movs r4, #0
-    b.n 1b
-
-more_length_bytes:
-    ldr end, [cursor, #CURSOR_IN_END]
-1:  ldrb token, [in], #1
-    add length, token
-    cmp in, end
-    bhs.n malformed
-    cmp token, #255
-    beq.n 1b
-    ldr end, [cursor, #CURSOR_OUT_END]
-    subs end, out
-    cmp length, end
-    bls.n length_is_known
-    b.n malformed
+    blo open_sequence
+    b stop
 
 /* Each copy of the pattern doubles it. */
 near_match:
-    subs from, out, offset
-    cmp offset, #1
-    bls.n fill
-1:  vld1.8 {q14-q15}, [from]
-    vst1.8 {q14-q15}, [out], offset
-    lsls offset, #1
-    cmp offset, #32
-    blo.n 1b
-    b.n copy_to_end
+    sub from, out, offset
+1:  vld1.8 {q8-q9}, [from]
+    vst1.8 {q8-q9}, [out], offset
+    lsl offset, offset, #1
+    cmp offset, #WIDE_COPY
+    blo 1b
+    b copy_to_end
 
-fill:
-    blo.n malformed
-    vld1.8 {d28[], d29[]}, [from]
-    vmov q15, q14
-1:  .rept 4
-    vst1.8 {q14-q15}, [out]!
-    .endr
-    cmp out, end
-    blo.n 1b
-    b.n at_end
-
-    .balign 4
-sum_piece:
-    .rept ROWS_PER_ROUND
-    checksum_neon_row from, LZ4_PIECE_SIZE
-    .endr
-    subs length, #1
-    beq.n 1f
-    b.n sum_piece
-1:  sub end, out, recent_out
-    add recent_out, recent_out, end, lsr #MEMORY_BITS
-    cmp end, #MANY_LITERALS_OUTPUT
-    bhs.n use_narrow_loop
-    use_loop 14
-    b.n 1f
-use_narrow_loop:
-    use_loop 8
-1:  add detours, lengths, #256
-    b.n next_token
-
-    quick_loop 14, q14
-    token_tables 8
-    token_tables 14
+/* Goes back from the end of a sequence, whose literals are written, to its token. */
+leave_sequence:
+    sub out, out, literals
+    sub in, in, literals
+    cmp length, #LZ4_LONG_MATCH
+    subhs in, in, #1
+    cmp literals, #LZ4_EXTENDED
+    subhs in, in, #1
+    sub in, in, #3
+stop:
+    stm cursor, {in, out, in_stop}
+    pop {r0}
+    bl checksum_neon_close
+    pop {r4-r11, pc}
     .size lz4_run_neon, . - lz4_run_neon

@@ -6,49 +6,71 @@
 #ifdef PIGGY_STUB
 
 enum {
-    /* The most that arm.S writes for one sequence: each length has at most one length byte. */
-    SEQUENCE_OUTPUT_SIZE = 2 * (LZ4_LONG_MATCH + LZ4_MORE_LENGTH),
+    /* A quick loop takes only sequences in which each length has at most one length byte. */
+    MAX_LITERALS = LZ4_EXTENDED + LZ4_MORE_LENGTH - 1,
+    MAX_MATCH = LZ4_LONG_MATCH + LZ4_MORE_LENGTH - 1,
+    /* Token, length byte, literals, offset and length byte, and a copy that is too wide. */
+    SEQUENCE_INPUT_SIZE = 2 + MAX_LITERALS + 3 + LZ4_COPY_WIDTH,
+    SEQUENCE_OUTPUT_SIZE = MAX_LITERALS + MAX_MATCH,
+    /* neon.S looks at in_stop after four short sequences, each a token, literals and an offset. */
+    UNCHECKED_INPUT_SIZE = 4 * (1 + LZ4_EXTENDED - 1 + 2),
     /*
-     * The most that neon.S writes between looks at out_stop: 32 bytes for 4, from a piece that
-     * the checksum may have rounded up by a row, and then one long match.
+     * The most that neon.S writes between looks at out_stop: a match of 32 bytes for every 4 of a
+     * piece that the checksum may have rounded up by a row, and then one long sequence.
      */
-    PIECE_OUTPUT_SIZE = 8 * (LZ4_PIECE_SIZE + 128 + LZ4_OVERRUN) + SEQUENCE_OUTPUT_SIZE,
+    PIECE_OUTPUT_SIZE =
+        LZ4_COPY_WIDTH / 4 * (LZ4_PIECE_SIZE + CHECKSUM_ROW_SIZE + LZ4_OVERRUN) + MAX_MATCH,
 };
 
-_Static_assert(offsetof(struct lz4_cursor, in_stop) == CURSOR_IN_STOP &&
+_Static_assert(UNCHECKED_INPUT_SIZE + SEQUENCE_INPUT_SIZE <= LZ4_OVERRUN, "a loop reads too far");
+/* Wherever the last piece ended, the scout reads at least one sequence of the next. */
+_Static_assert(UNCHECKED_INPUT_SIZE + 2 * SEQUENCE_INPUT_SIZE <=
+                       LZ4_NEON_PIECE_SIZE + LZ4_OVERRUN &&
+                   LZ4_SCOUT_LEAD + SEQUENCE_INPUT_SIZE <= LZ4_OVERRUN,
+               "the scout reads too far");
+/* A sequence that a loop leaves is read again. In place, its literals must not overwrite it. */
+_Static_assert(DECODE_SLACK - SEQUENCE_INPUT_SIZE >= 0, "the output comes too near the input");
+_Static_assert(LZ4_NEON_PIECE_SIZE % CHECKSUM_ROW_SIZE == 0, "neon.S sums whole rows");
+_Static_assert(offsetof(struct lz4_cursor, in) == 0 && offsetof(struct lz4_cursor, out) == 4 &&
+                   offsetof(struct lz4_cursor, in_stop) == CURSOR_IN_STOP &&
                    offsetof(struct lz4_cursor, in_end) == CURSOR_IN_END &&
-                   offsetof(struct lz4_cursor, out_stop) == CURSOR_OUT_STOP &&
-                   offsetof(struct lz4_cursor, out_end) == CURSOR_OUT_END,
+                   offsetof(struct lz4_cursor, out_stop) == CURSOR_OUT_STOP,
                "the assembly misplaces a field");
 
 void lz4_run_bytes(struct lz4_cursor *cursor, const uint8_t *out_start);
 void lz4_run_words(struct lz4_cursor *cursor, const uint8_t *out_start);
-bool lz4_run_neon(struct lz4_cursor *cursor, struct checksum_state *state);
+void lz4_run_words_preloading(struct lz4_cursor *cursor, const uint8_t *out_start);
+void lz4_run_neon(struct lz4_cursor *cursor, struct checksum_state *state, uint32_t features);
+void lz4_scout(const uint8_t *in, const uint8_t *out, const uint8_t *in_stop);
 
-static bool run_with_neon(struct lz4_cursor *cursor, struct checksum_pass *checksum)
+static void run_with_neon(struct lz4_cursor *cursor, struct decode_job *job)
 {
-    cursor->in_stop = checksum->next - LZ4_OVERRUN;
+    cursor->in_stop = job->checksum.next - LZ4_OVERRUN;
     cursor->out_stop = cursor->out_end - PIECE_OUTPUT_SIZE;
-
-    bool is_well_formed = lz4_run_neon(cursor, &checksum->state);
-
-    checksum_advance(checksum, cursor->in_stop + LZ4_OVERRUN);
-    return is_well_formed;
+    lz4_run_neon(cursor, &job->checksum.state, job->features);
+    checksum_advance(&job->checksum, cursor->in_stop + LZ4_OVERRUN);
 }
 
-bool lz4_run(struct lz4_cursor *cursor, struct decode_job *job)
+static void run_without_neon(struct lz4_cursor *cursor, const struct decode_job *job)
+{
+    cursor->out_stop = cursor->out_end - SEQUENCE_OUTPUT_SIZE;
+    if (job->features & FEATURE_ONE_CACHE_LEVEL)
+        lz4_scout(cursor->in, cursor->out, cursor->in_stop);
+    if (!(job->features & FEATURE_UNALIGNED))
+        lz4_run_bytes(cursor, job->out);
+    else if (job->features & FEATURE_PRELOAD)
+        lz4_run_words_preloading(cursor, job->out);
+    else
+        lz4_run_words(cursor, job->out);
+}
+
+void lz4_run(struct lz4_cursor *cursor, struct decode_job *job)
 {
     if ((job->features & FEATURE_NEON) && cursor->out - job->out >= LZ4_MAX_OFFSET &&
         job->checksum.next <= cursor->in_end && output_left(cursor) > PIECE_OUTPUT_SIZE)
-        return run_with_neon(cursor, &job->checksum);
-    if (output_left(cursor) > SEQUENCE_OUTPUT_SIZE) {
-        cursor->out_stop = cursor->out_end - SEQUENCE_OUTPUT_SIZE;
-        if (job->features & FEATURE_UNALIGNED)
-            lz4_run_words(cursor, job->out);
-        else
-            lz4_run_bytes(cursor, job->out);
-    }
-    return true;
+        run_with_neon(cursor, job);
+    else if (output_left(cursor) > SEQUENCE_OUTPUT_SIZE)
+        run_without_neon(cursor, job);
 }
 
 #else
@@ -64,7 +86,7 @@ void lz4_copy(uint8_t *to, const uint8_t *from, uint32_t size, uint32_t features
     } while (done < size);
 }
 
-bool lz4_run(struct lz4_cursor *cursor, struct decode_job *job)
+void lz4_run(struct lz4_cursor *cursor, struct decode_job *job)
 {
     struct lz4_cursor at = *cursor;
 
@@ -98,7 +120,6 @@ bool lz4_run(struct lz4_cursor *cursor, struct decode_job *job)
         decode_track(job, at.in, at.out);
     }
     *cursor = at;
-    return true;
 }
 
 #endif
