@@ -2,28 +2,45 @@
  * xz's branch filters make the target of each BL absolute, so that calls to one function look
  * alike. These make it relative again. Most of a kernel is no BL, so the search is what counts.
  *
- * Both take a word-aligned block in r0 and its size in r1, and follow the AAPCS. They may read and
- * write 16 bytes past the block.
+ * Both may read and write 16 bytes past the block.
+ *
+ * In:       r0 = block (word-aligned), r1 = its size, r2 = features
+ * Clobbers: r0-r3, ip
  */
+#include "lib/cpu_features.h"
+
     .syntax unified
+    .arch   armv5te     @ for PLD alone, which ARMv4 jumps over
+    .object_arch armv4
     .text
 
 next    .req r0
 end     .req r1
 origin  .req r2
+features .req r9
 opcode  .req lr
+
+@ By now most of the block has left the caches.
+.macro load_four_words
+    ldmia   next!, {r3-r6}
+    tst     features, #FEATURE_PRELOAD
+    beq     .Lloaded\@
+    pld     [next, #256]
+.Lloaded\@:
+.endm
 
     .global xz_restore_arm_calls
     .type   xz_restore_arm_calls, %function
 xz_restore_arm_calls:
-    push    {r4-r6, lr}
+    push    {r4-r6, features, lr}
+    mov     features, r2
     add     end, next, r1
     orr     r3, end, #3
     mov     r4, #0
     strb    r4, [r3]                        @ so that a part of a word at the end is no BL
     add     origin, next, #16 - 8           @ `next`, less this, is the PC of the first word loaded
     mov     opcode, #0xeb
-1:  ldmia   next!, {r3-r6}
+1:  load_four_words
     cmp     opcode, r3, lsr #24
     cmpne   opcode, r4, lsr #24
     cmpne   opcode, r5, lsr #24
@@ -31,7 +48,7 @@ xz_restore_arm_calls:
     beq     3f
 2:  cmp     next, end
     bcc     1b
-    pop     {r4-r6, pc}
+    pop     {r4-r6, features, pc}
 
 3:  sub     r12, next, origin
     mov     r12, r12, lsl #6                @ in words, in the top 24 bits
@@ -61,7 +78,8 @@ before      .req r7 @ the opcode bits of the last word
     .global xz_restore_thumb_calls
     .type   xz_restore_thumb_calls, %function
 xz_restore_thumb_calls:
-    push    {r4-r8, lr}
+    push    {r4-r9, lr}
+    mov     features, r2
     add     end, next, r1
     mov     origin, next
     ldr     opcode, =0xf800f000
@@ -70,14 +88,14 @@ xz_restore_thumb_calls:
     mov     r6, #0
 .Lsearch:
     mov     before, r6
-    ldmia   next!, {r3-r6}
+    load_four_words
     search_thumb r3, before, .Lends_14_back, .Lends_12_back
     search_thumb r4, r3, .Lends_10_back, .Lends_8_back
     search_thumb r5, r4, .Lends_6_back, .Lends_4_back
     search_thumb r6, r5, .Lends_2_back, .Lends_here
     cmp     next, end
     bcc     .Lsearch
-    pop     {r4-r8, pc}
+    pop     {r4-r9, pc}
 
     .irp    back, 14, 12, 10, 8, 6, 4, 2
 .Lends_\back\()_back:
@@ -85,7 +103,7 @@ xz_restore_thumb_calls:
     .endr
 .Lends_here:
     cmp     next, end
-    pophi   {r4-r8, pc}
+    pophi   {r4-r9, pc}
     ldrh    r3, [next, #-4]
     ldrh    r4, [next, #-2]
     sub     r12, next, origin               @ the PC

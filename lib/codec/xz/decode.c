@@ -33,13 +33,16 @@ struct workspace {
     CLzmaProb models[(MODELS_ORIGIN + MODEL_LITERAL + MAX_LITERAL_CONTEXTS * LITERAL_MODEL_SIZE) /
                      sizeof(CLzmaProb)];
     CLzma2Dec lzma2;
+    uint32_t features; /* for symbols.S, which the SDK calls */
 };
 
+_Static_assert(sizeof(CLzmaProb) == 2 && MODELS_ORIGIN == 1664 * sizeof(CLzmaProb),
+               "symbols.S misplaces the probabilities");
 _Static_assert(sizeof(struct workspace) <= XZ_WORKSPACE_SIZE, "the workspace is too small");
 
 #ifdef PIGGY_STUB
-void xz_restore_arm_calls(uint8_t *block, uint32_t size);
-void xz_restore_thumb_calls(uint8_t *block, uint32_t size);
+void xz_restore_arm_calls(uint8_t *block, uint32_t size, uint32_t features);
+void xz_restore_thumb_calls(uint8_t *block, uint32_t size, uint32_t features);
 
 #define FIELD_AT(field, offset)                                                                    \
     _Static_assert(offsetof(CLzmaDec, field) == (offset), "symbols.S misplaces " #field)
@@ -56,9 +59,12 @@ FIELD_AT(processedPos, DECODER_POSITION);
 FIELD_AT(reps, DECODER_DISTANCES);
 FIELD_AT(state, DECODER_STATE);
 FIELD_AT(remainLen, DECODER_LENGTH_LEFT);
+_Static_assert(offsetof(struct workspace, lzma2.decoder) + DECODER_FEATURES ==
+                   offsetof(struct workspace, features),
+               "symbols.S misplaces the features");
 #else
-#define xz_restore_arm_calls(block, size) z7_BranchConv_ARM_Dec(block, size, 0)
-#define xz_restore_thumb_calls(block, size) z7_BranchConv_ARMT_Dec(block, size, 0)
+#define xz_restore_arm_calls(block, size, features) z7_BranchConv_ARM_Dec(block, size, 0)
+#define xz_restore_thumb_calls(block, size, features) z7_BranchConv_ARMT_Dec(block, size, 0)
 #endif
 
 /* Returns whether the LZMA2 data at `in` was well formed and filled the output. */
@@ -76,6 +82,7 @@ static bool decode_lzma2(struct decode_job *job, const uint8_t *in)
         .dic = job->out,
         .dicBufSize = job->out_size,
     };
+    workspace->features = job->features;
     Lzma2Dec_Init(&workspace->lzma2);
     do {
         SizeT size = in_end - in < INPUT_PIECE_SIZE ? (SizeT)(in_end - in) : INPUT_PIECE_SIZE;
@@ -117,8 +124,8 @@ bool xz_decode(struct decode_job *job)
 
     /* Only now: until the end, a match may copy any of the filtered bytes. */
     if (filter == FILTER_ARM)
-        xz_restore_arm_calls(job->out, job->out_size);
+        xz_restore_arm_calls(job->out, job->out_size, job->features);
     else if (filter == FILTER_THUMB)
-        xz_restore_thumb_calls(job->out, job->out_size);
+        xz_restore_thumb_calls(job->out, job->out_size, job->features);
     return true;
 }

@@ -58,16 +58,24 @@ in      .req r8
 .endm
 
 @ Finishes a bit of a number without a branch, after `split` and `cmp code, bound`. The bit stays
-@ in the carry.
+@ in the carry, and if it is 1, `step` is added to `child`, if given. In this order a core that
+@ issues in pairs takes two conditional instructions at a time, and `chance` is ready for its shift.
 @
 @ A 1 makes the chance p into p - (p >> 5), and a 0 into p + ((2048 - p) >> 5). Modulo 2^16, the
 @ second equals the first applied to p - 0x10801.
-.macro settle range, bound, address:vararg
+.macro settle_and_step range, bound, child, step, address:vararg
     subcs   code, code, \bound
-    subcs   \bound, \range, \bound
     sbccc   chance, chance, #0x10800
+    subcs   \bound, \range, \bound
+    .ifnb   \child
+    addcs   \child, \child, #\step
+    .endif
     sub     chance, chance, chance, lsr #5
     strh    chance, \address
+.endm
+
+.macro settle range, bound, address:vararg
+    settle_and_step \range, \bound, , , \address
 .endm
 
 @ A tree holds its node n at tree + 2n. The root is 1 and the children of n are 2n and 2n + 1.
@@ -76,16 +84,14 @@ in      .req r8
     split   \range, \bound, [tree, #2]
     add     \child, tree, #4
     cmp     code, \bound
-    addcs   \child, \child, #2
-    settle  \range, \bound, [tree, #2]
+    settle_and_step \range, \bound, \child, 2, [tree, #2]
 .endm
 
 .macro inner_bit range, bound, node, child
     split   \range, \bound, [\node]
     rsb     \child, tree, \node, lsl #1
     cmp     code, \bound
-    addcs   \child, \child, #2
-    settle  \range, \bound, [\node]
+    settle_and_step \range, \bound, \child, 2, [\node]
 .endm
 
 @ For a tree of k bits, leaves its number plus 2^k - 1 in `result`.

@@ -6,18 +6,25 @@
  * Decodes one symbol, and more while input and output are below their limits. Returns 0, or 1 for
  * a distance that reaches before the output; an end marker, which LZMA2 forbids, is one of those.
  * Needs a dictionary that never wraps. May write 16 bytes past the output limit. Makes no unaligned
- * access. Follows the AAPCS.
+ * access.
+ *
+ * In:       r0 = decoder, with the core's features at DECODER_FEATURES, r1 and r2 = the limits
+ * Out:      r0 = the result; the decoder is brought up to date unless that is 1
+ * Clobbers: r1-r3, ip
  *
  * Whether the last symbol was a literal is known from the place in the code, not from `state`.
  */
 #include "lib/codec/xz/range_decoder.h"
 #include "lib/codec/xz/symbols.h"
+#include "lib/cpu_features.h"
 
 out       .req r9
 state     .req r10  @ twice the SDK's, as an offset in a model
 is_match  .req r11  @ the address of that model; the others are found from it
 start     .req r12  @ of the dictionary
-pb_mask   .req lr
+pb_mask   .req lr   @ with MAY_PRELOAD, a bit that no position has
+
+#define MAY_PRELOAD (1 << 31)
 
 @ States 0 to 6 follow a literal.
 #define STATE_MATCH (2 * 7)
@@ -42,6 +49,7 @@ pb_mask   .req lr
 #define FIRST_NEAR_SLOT 4
 #define FIRST_FAR_SLOT 14
 #define LONG_COPY 16
+#define STREAM_AHEAD 64
 
 .macro stop_at_limits
     ldmia   sp, {node, child}
@@ -78,8 +86,7 @@ pb_mask   .req lr
     addmi   \node, \node, #0x400
     split   \range, \bound, [\node]
     cmp     code, \bound
-    addcs   \child, \child, #2
-    settle  \range, \bound, [\node]
+    settle_and_step \range, \bound, \child, 2, [\node]
     teq     symbol, symbol, rrx
     bmi     \differs
 .endm
@@ -109,12 +116,14 @@ pb_mask   .req lr
 
 .macro align_bit range, bound, bit
     split   \range, \bound, [node, #2 << \bit]
+    mov     child, node
     cmp     code, \bound
-    settle  \range, \bound, [node, #2 << \bit]
-    addcs   node, node, #2 << \bit
+    settle_and_step \range, \bound, node, (2 << \bit), [child, #2 << \bit]
 .endm
 
     .syntax unified
+    .arch   armv5te     @ for PLD alone, which ARMv4 jumps over
+    .object_arch armv4
     .text
     .global LzmaDec_DecodeReal_3
     .type   LzmaDec_DecodeReal_3, %function
@@ -146,6 +155,9 @@ LzmaDec_DecodeReal_3:
     sub     is_match, is_match, #-MODEL_IS_MATCH
     mvn     r3, #0
     mvn     pb_mask, r3, lsl pb_mask
+    ldr     r3, [r0, #DECODER_FEATURES]
+    tst     r3, #FEATURE_PRELOAD
+    orrne   pb_mask, pb_mask, #MAY_PRELOAD
 
     mov     r3, #0
     str     r3, [r0, #DECODER_LENGTH_LEFT]
@@ -264,7 +276,16 @@ LzmaDec_DecodeReal_3:
     mov     range, range, lsr #1
     mov     range, range, lsr node
 
-    add     node, is_match, #FROM_IS_MATCH(MODEL_ALIGN)
+    @ The source is now known to within 16 bytes, and the last four bits take some 50 cycles.
+    @ Far matches come often enough to fetch ahead for input and output too.
+    sub     bound, out, tree, lsl #4
+    tst     pb_mask, #MAY_PRELOAD
+    beq     1f
+    pld     [bound, #-12]
+    pld     [bound, #4]
+    pld     [in, #STREAM_AHEAD]
+    pld     [out, #STREAM_AHEAD]
+1:  add     node, is_match, #FROM_IS_MATCH(MODEL_ALIGN)
     rsb     tree, node, tree, lsl #5
     align_bit range, bound, 0
     align_bit bound, range, 1
@@ -426,6 +447,9 @@ LzmaDec_DecodeReal_3:
     decide  .Loldest_two, bound, range, [node, #IS_OLDER_THAN(1)]
 .Lto_front:
     str     symbol, [sp, #FRAME_DISTANCES]
+    tst     pb_mask, #MAY_PRELOAD
+    beq     .Lrepeat_length
+    pld     [out, -symbol]
 .Lrepeat_length:
     cmp     state, #STATE_MATCH
     movcc   state, #STATE_REPEAT

@@ -16,8 +16,12 @@
 #define DECODER_DISTANCES 48
 #define DECODER_STATE 64
 #define DECODER_LENGTH_LEFT 68
+#define DECODER_FEATURES 100 /* ours, just after it */
 
-/* Byte offsets of the 16-bit probabilities from an origin among them. */
+/*
+ * Byte offsets of the 16-bit probabilities from an origin among them, the SDK's probs_1664. No
+ * header of the SDK has them. Its C reads the same ones at the end of each piece of input.
+ */
 #define MODELS_ORIGIN 3328
 #define MODEL_NEAR_DISTANCE (-3328)
 #define MODEL_IS_LONG_REPEAT (-3072)
