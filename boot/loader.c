@@ -61,6 +61,19 @@ PART(appended_tree) static void find_appended_tree(struct findings *findings, ui
     check_packed_tree(findings, addr);
 }
 
+/* The EFI entry has allocated the RAM from the kernel's tables up to r1, and placed the initrd. */
+PART(efi_entry) static void keep_to_efi_arena(struct boot *boot)
+{
+    struct layout *layout = &boot->layout;
+
+    if (!(piggy_data.flags & FLAG_ENTERED_BY_EFI))
+        return;
+    layout_set_ram(
+        layout, &(struct range_set){1, {{layout->zreladdr - FIRST_TABLES_SIZE, boot->machine_id}}});
+    layout->objects[OBJECT_INITRD] = (struct range){0, 0};
+    boot->machine_id = piggy_data.machine_id;
+}
+
 void loader_survey(struct boot *boot)
 {
     struct handover *handover = &boot->handover;
@@ -74,6 +87,7 @@ void loader_survey(struct boot *boot)
                    layout_default_base(&stub_header, load_addr) + ATAGS_USUAL_OFFSET);
     find_appended_tree(&findings, boot->params_addr);
     handover_survey(handover, &findings, &stub_header, load_addr, &boot->layout);
+    keep_to_efi_arena(boot);
     /* Without a machine number, a kernel can do nothing but hang. */
     if (handover->params.kind == PARAMS_NONE && boot->params_addr && boot->machine_id == UINT32_MAX)
         report_failure("no DTB at %08x", boot->params_addr);

@@ -21,8 +21,7 @@ static void lay_out(struct arena *arena, const struct layout *layout, uint32_t z
         2 * tree_capacity + layout->work_area_size + layout->workspace_size + SPARE_SIZE;
 
     arena->zreladdr = layout->zreladdr;
-    arena->fence_addr = next_page(layout_kernel(layout).end);
-    arena->zimage_addr = next_page(address_add(arena->fence_addr, FENCE_SIZE));
+    arena->zimage_addr = next_page(layout_kernel(layout).end);
     arena->tree_addr = address_add(arena->zimage_addr, zimage_size);
     /* The stub maps whole sections, and even a speculative read of a neighbour may trap. */
     arena->range = range_rounded(

@@ -1,7 +1,7 @@
 /*
  * The arena: RAM, allocated from the firmware, in which the stub does all its work. From the
- * bottom it holds the kernel's first page tables, the kernel, the fence, the zImage, the kernel's
- * tree, and room for the stub's work area and workspace.
+ * bottom it holds the kernel's first page tables, the kernel, the zImage, the kernel's tree, and
+ * room for the stub's work area and workspace.
  */
 #ifndef BOOT_EFI_ARENA_H
 #define BOOT_EFI_ARENA_H
@@ -11,7 +11,7 @@
 struct arena {
     struct range range;
     struct range lowmem_above; /* where an initrd may lie */
-    uint32_t zreladdr, fence_addr, zimage_addr, tree_addr;
+    uint32_t zreladdr, zimage_addr, tree_addr;
 
     /* These two know what is free: the firmware may not have seen the tree. */
     struct memory_map *map;

@@ -6,6 +6,8 @@
 #include "lib/image/pe.h"
 #include "lib/params/tree.h"
 
+#define NO_MACHINE_ID UINT32_MAX
+
 static const struct guid loaded_image_protocol = {
     0x5b1b31a1, 0x9562, 0x11d2, {0x8e, 0x3f, 0x00, 0xa0, 0xc9, 0x69, 0x72, 0x3b}};
 
@@ -71,8 +73,10 @@ void image_copy(const struct image *image, uint32_t addr, uint32_t zreladdr)
 
     struct descriptor *descriptor = (struct descriptor *)format_descriptor(copy);
 
-    descriptor->flags |= FLAG_FIXED_ZRELADDR;
-    descriptor->flags &= ~(uint32_t)FLAG_IGNORE_TRAILING_DTB;
+    if (!(descriptor->flags & FLAG_SET_MACHINE_ID))
+        descriptor->machine_id = NO_MACHINE_ID;
+    descriptor->flags &= ~(uint32_t)FLAG_SET_MACHINE_ID;
+    descriptor->flags |= FLAG_ENTERED_BY_EFI | FLAG_FIXED_ZRELADDR | FLAG_IGNORE_TRAILING_DTB;
     descriptor->zreladdr = zreladdr;
     descriptor->dtb_size = 0;
     copy->piggy.stub_sum = format_stub_sum(copy);

@@ -18,7 +18,7 @@ bool image_open(struct image *image, struct firmware *firmware);
 /* The appended tree that the stub would use, or NULL. */
 void *image_tree(const struct image *image);
 
-/* Copies the zImage, set to decompress to zreladdr and to take whichever tree follows it. */
+/* Copies the zImage, set to decompress to zreladdr and to take only the tree in r2. */
 void image_copy(const struct image *image, uint32_t addr, uint32_t zreladdr);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * The EFI entry, step by step. It is a boot loader for a copy of its own file: it appends the
- * kernel's tree to that copy, and enters it as any loader would.
+ * The EFI entry, step by step. It is a boot loader for a copy of its own file: it prepares the
+ * kernel's tree and initrd, and enters that copy.
  */
 #include "boot/cpu/arm.h"
 #include "boot/cpu/cpu.h"
@@ -9,8 +9,6 @@
 
 /* More than the frames of enter_zimage and of what it calls. */
 enum { STACK_IN_USE = 512 };
-
-#define NO_MACHINE_ID UINT32_MAX
 
 extern const uint8_t program_start[], program_end[];
 
@@ -30,7 +28,6 @@ static bool fill_arena(struct launch *launch)
     const struct arena *arena = &launch->arena;
 
     image_copy(&launch->image, arena->zimage_addr, arena->zreladdr);
-    trees_write_fence(arena->fence_addr, arena->range.end);
     return memory_map_read(&launch->map, &launch->firmware) &&
            trees_write(&launch->tree, arena->tree_addr, &launch->map, &launch->firmware);
 }
@@ -38,15 +35,15 @@ static bool fill_arena(struct launch *launch)
 /* The firmware may have mapped the arena as not executable, so the MMU goes off here. */
 __attribute__((noinline, noreturn)) static void enter_zimage(const struct launch *launch)
 {
-    typedef void entry_point(uint32_t zero, uint32_t machine_id, uint32_t params_addr);
+    typedef void entry_point(uint32_t zero, uint32_t arena_end, uint32_t tree_addr);
     const struct cpu cpu = {.family = cpu_family()};
     const struct range written[] = {
         launch->arena.range,
         launch->tree.initrd,
         range_at(address_of(launch->map.descriptors), launch->map.size),
         {address_of(program_start), address_of(program_end)}}; /* runs on with the MMU off */
-    volatile uint32_t zimage_addr = launch->arena.zimage_addr,
-                      params_addr = launch->arena.fence_addr;
+    volatile uint32_t zimage_addr = launch->arena.zimage_addr, arena_end = launch->arena.range.end,
+                      tree_addr = launch->arena.tree_addr;
     uint32_t control = cpu_control(), frame = address_of(&cpu);
 
     __asm__ volatile("cpsid if");
@@ -61,8 +58,8 @@ __attribute__((noinline, noreturn)) static void enter_zimage(const struct launch
         cpu_cache(&cpu, CACHE_SET_CONTROL, control, 0, 0); /* the copy is new code */
     }
     /* No sum covers the no-ops. */
-    ((entry_point *)(zimage_addr + offsetof(struct zimage_header, branch)))(0, NO_MACHINE_ID,
-                                                                            params_addr);
+    ((entry_point *)(zimage_addr + offsetof(struct zimage_header, branch)))(0, arena_end,
+                                                                            tree_addr);
     __builtin_unreachable();
 }
 

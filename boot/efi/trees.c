@@ -146,28 +146,3 @@ void trees_update_map_size(uint32_t addr, const struct memory_map *map)
 
     fdt_setprop_inplace_u32(tree, tree_child(tree, "chosen"), MAP_SIZE_PROPERTY, map->size);
 }
-
-void trees_write_fence(uint32_t addr, uint32_t limit)
-{
-    struct fence {
-        struct fdt_header header;
-        struct fdt_reserve_entry reservation, last_reservation;
-        fdt32_t begin_root, root_name, end_root, end;
-    } *fence = pointer_to(addr);
-
-    _Static_assert(sizeof *fence == FENCE_SIZE, "as promised");
-    *fence = (struct fence){
-        .reservation = {cpu_to_fdt64(limit), cpu_to_fdt64(ADDRESS_LIMIT - limit)},
-        .begin_root = cpu_to_fdt32(FDT_BEGIN_NODE),
-        .end_root = cpu_to_fdt32(FDT_END_NODE),
-        .end = cpu_to_fdt32(FDT_END),
-    };
-    fdt_set_magic(fence, FDT_MAGIC);
-    fdt_set_totalsize(fence, FENCE_SIZE);
-    fdt_set_version(fence, FDT_LAST_SUPPORTED_VERSION);
-    fdt_set_last_comp_version(fence, FDT_LAST_COMPATIBLE_VERSION);
-    fdt_set_off_mem_rsvmap(fence, offsetof(struct fence, reservation));
-    fdt_set_off_dt_struct(fence, offsetof(struct fence, begin_root));
-    fdt_set_size_dt_struct(fence, FENCE_SIZE - offsetof(struct fence, begin_root));
-    fdt_set_off_dt_strings(fence, FENCE_SIZE);
-}

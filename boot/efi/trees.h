@@ -1,12 +1,10 @@
-/* The two device trees that the stub is given: the kernel's, and one that fences the stub in. */
+/* The device tree that the kernel is given. */
 #ifndef BOOT_EFI_TREES_H
 #define BOOT_EFI_TREES_H
 
 #include "boot/efi/image.h"
 #include "boot/efi/memory_map.h"
 #include "lib/params/tree.h"
-
-enum { FENCE_SIZE = 88 };
 
 struct tree_source {
     struct params params; /* the file that `dtb=` names, the appended tree, or the firmware's */
@@ -27,8 +25,5 @@ bool trees_write(const struct tree_source *source, uint32_t addr, const struct m
 
 /* Needs no boot services, and cannot fail. */
 void trees_update_map_size(uint32_t addr, const struct memory_map *map);
-
-/* Writes FENCE_SIZE bytes: an empty tree that reserves everything from `limit` up. */
-void trees_write_fence(uint32_t addr, uint32_t limit);
 
 #endif

@@ -12,9 +12,8 @@ bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
         {"register_writes", settings->writes.size != 0},
         {"drop_arguments", settings->dropped.size != 0},
         {"packed_tree", recipe->summed_dtb_size != 0},
-        /* The EFI entry hands its tree to the stub by appending it. */
-        {"appended_tree", !(settings->flags & FLAG_IGNORE_TRAILING_DTB) ||
-                              recipe->summed_dtb_size || recipe->has_efi_entry},
+        {"appended_tree", !(settings->flags & FLAG_IGNORE_TRAILING_DTB) || recipe->summed_dtb_size},
+        {"efi_entry", recipe->has_efi_entry},
     };
     const char *unwanted[sizeof parts / sizeof *parts + 1] = {0};
 

@@ -75,6 +75,8 @@ enum descriptor_flag {
     FLAG_IGNORE_LOADER_CMDLINE = 1 << 5,
     /* The packed command line serves only when the loader gives none. */
     FLAG_CMDLINE_IS_FALLBACK = 1 << 6,
+    /* Only in the EFI entry's copy, never in a file: r1 is the end of the RAM to work in. */
+    FLAG_ENTERED_BY_EFI = 1 << 30,
 };
 
 struct register_write {
