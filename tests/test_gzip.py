@@ -10,8 +10,9 @@ import pytest
 from decoders import samples, trials
 from decoders.trials import Trial
 
-CORES = ["arm926", "cortex-a9"]  # one for each loop
+CORES = ["arm926", "arm1176", "cortex-a9"]  # one for each loop
 WINDOW = random.Random(1).randbytes(32768)  # after which the loops take over
+SLICE_SIZE = 1 << 20
 END_OF_BLOCK = 256
 LENGTHS = [(3 + rank, 0) for rank in range(4)] + [
     (3 + (4 + rank % 4 << rank // 4 - 1), rank // 4 - 1) for rank in range(4, 28)] + [(258, 0)]
@@ -157,10 +158,46 @@ def every_copy():
     return writer.trial("every near copy, with one distance codeword")
 
 
+def repeated_longest_matches():
+    """Repeats are merged, up to a token that differs in its last bit, or the end of the Image."""
+    rng, writer = random.Random(2), Writer()
+    for distance in [*range(12), 29]:
+        writer.dynamic(ladder([285, *range(1, 9), END_OF_BLOCK]), {distance: 1})
+        for count in 1, 2, 3, 12:
+            for _ in range(rng.randint(24, 50)):
+                writer.token(rng.randint(1, 8))
+            for _ in range(count):
+                writer.match(285, distance, lambda bits: 0)
+            for _ in range(count):
+                writer.match(285, distance, lambda bits: 1 << bits >> 1)
+        writer.token(END_OF_BLOCK)
+    return writer.trial("repeated longest matches")
+
+
+def fullest_queue():
+    """Nothing but the shortest matches, each of which copies from the last few."""
+    rng, writer = random.Random(3), Writer().dynamic({257: 1, END_OF_BLOCK: 1}, ladder([6, 8, 20]))
+    for _ in range(3000):
+        writer.match(257, rng.choice([6, 8, 20]), rng.getrandbits)
+    # Runs are cut short unless much input is left.
+    return writer.token(END_OF_BLOCK).stored(WINDOW[:4096]).trial("the fullest queue")
+
+
+def output_at_the_heels_of_input():
+    """In place, each run overwrites most of the input that it has read."""
+    writer = Writer().fixed()
+    for _ in range(4):
+        writer.match(285, 29)
+    for byte in WINDOW[:8000]:
+        writer.token(byte % 144)
+    return writer.token(END_OF_BLOCK).trial("output at the heels of the input")
+
+
 @functools.cache
 def well_formed():
     no_distances = Writer(b"").dynamic({7: 1, END_OF_BLOCK: 1}, {}).token(7).token(END_OF_BLOCK)
     cases = [*map(random_blocks, range(8)), full_refills(), every_copy(),
+             repeated_longest_matches(), fullest_queue(), output_at_the_heels_of_input(),
              no_distances.trial("no distance code"),
              Writer().fixed().match(285, 29).token(END_OF_BLOCK).trial("the farthest match")]
     for trial in cases:
@@ -191,9 +228,11 @@ def malformed():
              *(ended(f"distance symbol {symbol}", Writer().fixed().token(257).raw(f"{symbol:05b}"))
                for symbol in (30, 31))]
     long_output = flood(285, 0, [285, END_OF_BLOCK], [0, 1])
+    long_copies = flood(284, 20, [284, END_OF_BLOCK], [20, 1])
     long_input = flood(257, 29, [*range(10), 257, END_OF_BLOCK], [*range(8), 29])
     for size in range(len(WINDOW) - 1, len(WINDOW) + 9000, 1001):
         cases += [Trial(f"output past {size}", long_output.stream, bytes(size)),
+                  Trial(f"far output past {size}", long_copies.stream, bytes(size)),
                   Trial(f"input cut at {size}", long_input.stream[:size], bytes(1 << 20))]
     return [*cases, Trial("bytes after the trailer", long_input.stream + b"\0", long_input.image)]
 
@@ -217,3 +256,26 @@ def test_loops_refuse_malformed_streams_within_their_buffers(core):
 def test_stream_is_smaller_than_gzips_best():
     kernel = samples.real_kernel()
     assert len(trials.encode("gzip", kernel)) < 0.985 * len(gzip.compress(kernel, 9))
+
+
+@pytest.mark.parametrize("past_border", [0, 1, 3, 20000])
+def test_slices_join_and_share_their_window(past_border):
+    image = bytes(SLICE_SIZE - 20000) + WINDOW[:20000] + WINDOW[:past_border]
+    stream = trials.encode("gzip", image)
+    assert gzip.decompress(stream) == image
+    assert len(stream) < 22500
+
+
+def test_blocks_follow_the_data():
+    """A byte takes four bits if each part has its own block, and six if they share one."""
+    rng = random.Random(4)
+    image = b"".join(bytes(rng.choices(range(first, first + 16), k=9000 + first))
+                     for first in range(0, 64, 16))
+    stream = trials.encode("gzip", image)
+    assert gzip.decompress(stream) == image
+    assert 8 * len(stream) < 4.5 * len(image)
+
+
+def test_bytes_that_hardly_shrink_are_stored():
+    image = bytes(random.Random(5).choices(range(250), k=60000))
+    assert image in trials.encode("gzip", image)

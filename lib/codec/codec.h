@@ -18,7 +18,7 @@ enum {
 
 /*
  * The input may lie inside the output (see decode_track). So a decoder calls checksum_cover
- * before it reads a piece of input, best just before, while the piece will stay in the cache.
+ * on a piece of input before its output can reach it: best next to reading it, while it is cached.
  * The caller finishes the sum and compares it afterwards: a decoder sees damaged input, and must
  * then still end, having stayed within its buffers.
  */

@@ -3,20 +3,22 @@
 #define LIB_CODEC_GZIP_BLOCK_H
 
 #include "lib/codec/codec.h"
+#include "lib/codec/gzip/loops.h"
 #include "lib/codec/gzip/tables.h"
 
-/* loop.S knows the order of the fields. */
-struct gzip_cursor {
-    const uint32_t *in;
-    uint32_t position; /* in bits from `in` */
-    uint8_t *out;
+struct gzip_decoder {
+    struct gzip_tables tables;
+    struct gzip_cursor cursor;
+    uint32_t queue[QUEUE_LENGTH * QUEUED_MATCH_SIZE / 4];
 };
 
-/* Decodes tokens up to the end of the block. */
-bool gzip_decode_block(struct decode_job *job, const struct gzip_tables *tables,
-                       struct gzip_cursor *cursor);
+void gzip_start_decoder(const struct decode_job *job, struct gzip_decoder *decoder);
+
+/* Decodes tokens up to the end of the block. The code lengths are as for gzip_build_tables. */
+bool gzip_decode_block(struct decode_job *job, struct gzip_decoder *decoder,
+                       const uint16_t *lengths, uint32_t token_count, uint32_t distance_count);
 
 /* Copies the bytes of a stored block. */
-bool gzip_copy_block(struct decode_job *job, uint32_t size, struct gzip_cursor *cursor);
+bool gzip_copy_block(struct decode_job *job, struct gzip_decoder *decoder, uint32_t size);
 
 #endif

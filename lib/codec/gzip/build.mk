@@ -1,8 +1,9 @@
 # Of zlib only inflate.c is built: zlib_adapter.c stands in for inffast.c and inftrees.c.
 
 gzip_SOURCES := $(addprefix lib/codec/gzip/,block.c tables.c zlib_adapter.c)
-gzip_STUB_SOURCES := lib/codec/gzip/loop.S
-gzip_HOST_SOURCES := host/codec/gzip/encode.c
+gzip_STUB_SOURCES := $(addprefix lib/codec/gzip/,batch.S copy.S direct.S)
+gzip_HOST_SOURCES := $(addprefix host/codec/gzip/,encode.c huffman.c matches.c parse.c prices.c \
+    split.c write.c)
 
 $(eval $(call library,ZLIB_SRC,zlib,inflate.c zutil.c,*.h LICENSE))
 

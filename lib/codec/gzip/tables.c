@@ -38,45 +38,44 @@ uint32_t huffman_reverse(uint32_t codeword, uint32_t bits)
 }
 
 /* Widens a table's index by one bit, which its entries ignore. */
-static void double_table(uint32_t *table, uint32_t size)
+static void double_table(uint16_t *table, uint32_t size)
 {
-    struct burst {
-        uint32_t entries[4];
+    struct __attribute__((may_alias)) burst {
+        uint32_t pairs[4];
     } *from = (struct burst *)table, *to = (struct burst *)(table + size);
 
-    if (size < 8) {
+    if (size * sizeof *table < sizeof *from) {
         for (uint32_t i = 0; i < size; i++)
             table[size + i] = table[i];
         return;
     }
-    for (const struct burst *end = to; from < end;) {
+    for (const struct burst *end = to; from < end;)
         *to++ = *from++;
-        *to++ = *from++;
-    }
-}
-
-static uint32_t range_entry(struct deflate_range range, uint32_t bits)
-{
-    return range.base << ENTRY_BASE_SHIFT | bits << ENTRY_CODE_BITS_SHIFT |
-           (bits + range.extra_bits);
 }
 
 static uint32_t token_entry(uint32_t symbol, uint32_t bits)
 {
-    if (symbol < DEFLATE_END_OF_BLOCK) {
-        return bits <= LITERAL_MAX_BITS ? symbol << ENTRY_BYTE_SHIFT | ENTRY_LITERAL | bits
-                                        : symbol << ENTRY_BASE_SHIFT | bits;
-    }
-    if (symbol == DEFLATE_END_OF_BLOCK || symbol >= DEFLATE_TOKEN_SYMBOLS)
-        return 0;
-    return range_entry(deflate_length_range(symbol), bits);
+    if (symbol < DEFLATE_END_OF_BLOCK)
+        return bits << ENTRY_BITS_SHIFT | symbol;
+    if (symbol - DEFLATE_FIRST_LENGTH >= TABLED_LENGTHS)
+        return ENTRY_MATCH;
+    return (bits + deflate_length_range(symbol).extra_bits) << ENTRY_BITS_SHIFT | ENTRY_MATCH |
+           (symbol - DEFLATE_FIRST_LENGTH);
+}
+
+static uint32_t distance_entry(uint32_t symbol, uint32_t bits)
+{
+    struct deflate_range range = deflate_distance_range(symbol);
+
+    return (bits + range.extra_bits) << ENTRY_BITS_SHIFT | ENTRY_MATCH |
+           (range.base - 1) >> range.extra_bits << ENTRY_HEAD_SHIFT | (30 - range.extra_bits);
 }
 
 /* Also notes where each codeword went, in the order of the code. */
 static void build_distances(struct gzip_tables *tables, uint32_t *indexes)
 {
     const struct huffman_code *code = &tables->distance_code;
-    uint32_t *table = tables->distances;
+    uint16_t *table = tables->distances;
 
     table[0] = 0;
     for (uint32_t bits = 1, rank = 0, codeword = 0; bits <= DISTANCE_INDEX_BITS; bits++) {
@@ -86,64 +85,66 @@ static void build_distances(struct gzip_tables *tables, uint32_t *indexes)
 
             indexes[rank] = huffman_reverse(codeword++, bits);
             if (symbol < DEFLATE_DISTANCE_SYMBOLS)
-                table[indexes[rank]] = range_entry(deflate_distance_range(symbol), bits);
+                table[indexes[rank]] = (uint16_t)distance_entry(symbol, bits);
         }
     }
 }
 
+/* The codeword of a length that a short match may have. */
+struct short_length {
+    uint32_t length, index, bits;
+};
+
 /* Enters the matches of one length whose distance has a code of `distance_bits`. */
 static void add_short_matches(struct gzip_tables *tables, const uint32_t *distance_indexes,
-                              uint32_t length_index, uint32_t length, uint32_t length_bits,
-                              uint32_t distance_bits)
+                              const struct short_length *first, uint32_t distance_bits)
 {
     const uint32_t *end = &tables->distance_code.end[distance_bits];
     const uint32_t *last = distance_indexes + end[0];
-    uint32_t addend =
-        length << ENTRY_LENGTH_SHIFT | length_bits << ENTRY_CODE_BITS_SHIFT | length_bits;
+    uint32_t addend = first->bits << ENTRY_BITS_SHIFT | (first->length - 1) << ENTRY_LENGTH_SHIFT;
 
     for (const uint32_t *index = distance_indexes + end[-1]; index < last; index++) {
-        uint32_t entry = tables->distances[*index] + addend;
+        uint32_t distance = tables->distances[*index], entry = distance + addend;
 
-        if (entry >> ENTRY_BASE_SHIFT >= length && (uint8_t)entry <= SHORT_MATCH_MAX_BITS)
-            tables->tokens[length_index | *index << length_bits] = entry;
+        if (distance && entry_distance(distance, 0) >= first->length &&
+            entry >> ENTRY_BITS_SHIFT <= ENTRY_MAX_BITS)
+            tables->tokens[first->index | *index << first->bits] = (uint16_t)entry;
     }
 }
 
 /* The table grows by a bit at a time, so each codeword is stored once and then copied in bulk. */
-static void build_tokens(struct gzip_tables *tables, const uint16_t *lengths,
-                         const uint32_t *distance_indexes)
+static void build_tokens(struct gzip_tables *tables, const uint32_t *distance_indexes)
 {
     const struct huffman_code *code = &tables->token_code;
-    uint32_t *table = tables->tokens;
-    struct {
-        uint32_t symbol, index;
-    } short_lengths[SHORT_LENGTHS];
-    uint32_t short_count = 0;
+    uint16_t *table = tables->tokens;
+    struct short_length shorts[SHORT_LENGTHS], *shorts_end = shorts;
 
-    table[0] = 0;
+    table[0] = ENTRY_MATCH;
     for (uint32_t bits = 1, rank = 0, codeword = 0; bits <= TOKEN_INDEX_BITS; bits++) {
         double_table(table, 1U << (bits - 1));
-        for (uint32_t i = 0; i < short_count; i++) {
-            uint32_t symbol = short_lengths[i].symbol;
-            uint32_t distance_bits = bits - lengths[symbol];
-
-            if (distance_bits <= DISTANCE_INDEX_BITS) {
-                add_short_matches(tables, distance_indexes, short_lengths[i].index,
-                                  symbol - DEFLATE_FIRST_LENGTH + DEFLATE_MIN_LENGTH,
-                                  lengths[symbol], distance_bits);
-            }
+        for (const struct short_length *first = shorts; first < shorts_end; first++) {
+            if (bits - first->bits <= DISTANCE_INDEX_BITS)
+                add_short_matches(tables, distance_indexes, first, bits - first->bits);
         }
         codeword *= 2;
         for (uint32_t end = code->end[bits]; rank < end; rank++) {
             uint32_t symbol = code->symbols[rank];
             uint32_t index = huffman_reverse(codeword++, bits);
 
-            table[index] = token_entry(symbol, bits);
-            if (symbol - DEFLATE_FIRST_LENGTH < SHORT_LENGTHS) {
-                short_lengths[short_count].symbol = symbol;
-                short_lengths[short_count++].index = index;
-            }
+            table[index] = (uint16_t)token_entry(symbol, bits);
+            if (symbol - DEFLATE_FIRST_LENGTH < SHORT_LENGTHS)
+                *shorts_end++ =
+                    (struct short_length){deflate_length_range(symbol).base, index, bits};
         }
+    }
+}
+
+void gzip_start_tables(struct gzip_tables *tables)
+{
+    for (uint32_t rank = 0; rank < TABLED_LENGTHS; rank++) {
+        struct deflate_range range = deflate_length_range(DEFLATE_FIRST_LENGTH + rank);
+
+        tables->lengths[rank] = range.base << LENGTH_BASE_SHIFT | (32 - range.extra_bits);
     }
 }
 
@@ -156,6 +157,6 @@ bool gzip_build_tables(struct gzip_tables *tables, const uint16_t *lengths, uint
         !huffman_sort(&tables->distance_code, lengths + token_count, distance_count))
         return false;
     build_distances(tables, distance_indexes);
-    build_tokens(tables, lengths, distance_indexes);
+    build_tokens(tables, distance_indexes);
     return true;
 }

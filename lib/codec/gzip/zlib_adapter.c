@@ -14,10 +14,9 @@
 #include "lib/codec/gzip/gzip.h"
 
 struct workspace {
-    struct gzip_tables tables;
+    struct gzip_decoder decoder;
     struct inflate_state state;
     z_stream stream;
-    struct gzip_cursor cursor;
 };
 _Static_assert(sizeof(struct workspace) <= GZIP_WORKSPACE_SIZE, "the workspace is too small");
 
@@ -95,11 +94,10 @@ static bool decode_contents(struct decode_job *job, struct workspace *workspace)
     struct inflate_state *state = &workspace->state;
 
     if (state->mode == COPY_)
-        return gzip_copy_block(job, state->length, &workspace->cursor);
+        return gzip_copy_block(job, &workspace->decoder, state->length);
     if (state->lencode != state->codes)
         set_fixed_lengths(state);
-    return gzip_build_tables(&workspace->tables, state->lens, state->nlen, state->ndist) &&
-           gzip_decode_block(job, &workspace->tables, &workspace->cursor);
+    return gzip_decode_block(job, &workspace->decoder, state->lens, state->nlen, state->ndist);
 }
 
 /* Takes the input over from inflate for the whole of a block. */
@@ -108,7 +106,7 @@ void inflate_fast(z_streamp strm, unsigned start)
     struct decode_job *job = strm->opaque;
     struct workspace *workspace = job->workspace;
     struct inflate_state *state = &workspace->state;
-    struct gzip_cursor *cursor = &workspace->cursor;
+    struct gzip_cursor *cursor = &workspace->decoder.cursor;
     (void)start;
 
     cursor->position = 8 * (job->in_size - strm->avail_in) - state->bits;
@@ -133,7 +131,7 @@ bool gzip_decode(struct decode_job *job)
 
     if (job->in_size < GZIP_HEADER_SIZE + GZIP_TRAILER_SIZE)
         return false;
-    workspace->cursor = (struct gzip_cursor){.in = (const uint32_t *)job->in, .out = job->out};
+    gzip_start_decoder(job, &workspace->decoder);
     *stream = (z_stream){
         .next_in = (uint8_t *)job->in + GZIP_HEADER_SIZE,
         .avail_in = job->in_size - GZIP_HEADER_SIZE,
@@ -161,5 +159,5 @@ bool gzip_decode(struct decode_job *job)
         status = inflate(stream, Z_TREES);
     }
     return status == Z_STREAM_END && stream->avail_in == GZIP_TRAILER_SIZE &&
-           workspace->cursor.out == job->out + job->out_size;
+           workspace->decoder.cursor.out == job->out + job->out_size;
 }
