@@ -5,7 +5,7 @@ $(eval $(call library,DTC_SRC,device-tree-compiler,$(addprefix libfdt/,fdt.c fdt
 COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 
 # tree_scan has checked every tree, so libfdt need only allow for blocks that are out of order.
-LIBFDT_FLAGS := -DFDT_ASSUME_MASK=0x2f
+LIBFDT_FLAGS := -DFDT_ASSUME_MASK=0x2f -include boot/libfdt_words.h
 $(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += $(LIBFDT_FLAGS)
 
 include boot/cpu/build.mk

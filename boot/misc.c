@@ -1,6 +1,4 @@
 /* The boot, step by step. */
-#include <string.h>
-
 #include "boot/report.h"
 #include "boot/work_area.h"
 #include "lib/codec/codec.h"
@@ -54,7 +52,7 @@ static void make_moves(struct boot *boot)
     for (uint32_t i = 0; i < boot->plan.move_count; i++) {
         const struct move *move = &boot->plan.moves[i];
 
-        memmove(pointer_to(move->to), pointer_to(move->from.start), range_size(move->from));
+        work_area_move(boot, move->to, move->from);
         if (move->object == OBJECT_PARAMS) {
             boot->console_trees[1] = move->to;
             if (handover_leaves_stale_tree(&boot->handover, move))

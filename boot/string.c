@@ -1,13 +1,6 @@
 /* What libfdt and the stub need of <string.h>, in a fifth of the bytes of newlib's. */
 #include <string.h>
 
-void *memset(void *memory, int value, size_t size)
-{
-    while (size-- > 0)
-        ((unsigned char *)memory)[size] = (unsigned char)value;
-    return memory;
-}
-
 int memcmp(const void *a, const void *b, size_t size)
 {
     int difference = 0;

@@ -28,11 +28,14 @@ static inline struct work_area *work_area_of(struct boot *boot)
 }
 
 /*
- * With the MMU off, copies the stub and `boot` to `place`. There it maps all that the plan uses,
+ * With the MMU off, copies `boot` to `place`. It then maps all that the plan uses, copies the stub,
  * unpacks the overlay, and goes on in boot_in_work_area, with which that begins.
  */
 __attribute__((noreturn)) void work_area_enter(const struct boot *boot, struct range place);
 __attribute__((noreturn, used, section(".overlay"))) void boot_in_work_area(struct boot *boot);
+
+/* A memmove for large blocks. */
+void work_area_move(const struct boot *boot, uint32_t to, struct range from);
 
 /* Cleans all that the plan writes. Does nothing if the MMU is off. */
 void work_area_disable_mmu(struct boot *boot);

@@ -89,8 +89,8 @@ void cpu_catch_exceptions(const struct cpu *cpu)
         control &= ~(uint32_t)(CONTROL_BIG_ENDIAN | CONTROL_THUMB_VECTORS);
     if (cpu->has_vbar)
         control &= ~(uint32_t)CONTROL_HIGH_VECTORS;
-    set_vector_base(
-        cpu, (address_of(vectors) + VECTORS_ALIGNMENT - 1) & -(uint32_t)VECTORS_ALIGNMENT, control);
+    set_vector_base(cpu, (cpu->vectors + VECTORS_ALIGNMENT - 1) & -(uint32_t)VECTORS_ALIGNMENT,
+                    control);
 }
 
 void cpu_take_over(struct cpu *cpu)
@@ -109,8 +109,9 @@ void cpu_take_over(struct cpu *cpu)
     cpu->loader_control = control & ~(uint32_t)(CONTROL_MMU | CONTROL_DCACHE);
     if (control != cpu->loader_control)
         cpu_cache(cpu, CACHE_CLEAN_ALL, cpu->loader_control, 0, 0);
-    cpu_cache(cpu, CACHE_DISCARD, 0, 0, 0);
+    cpu->vectors = address_of(vectors);
     cpu_catch_exceptions(cpu);
+    cpu_cache(cpu, CACHE_DISCARD, 0, 0, 0); /* a long loop, so after the I-cache is on */
 }
 
 void cpu_hand_back(const struct cpu *cpu)

@@ -23,6 +23,7 @@ struct cpu {
     bool entered_in_hyp;
     bool has_vbar;
     bool mmu_is_on;
+    uint32_t vectors;  /* the address of `vectors` in the copy of the stub that takes exceptions */
     uint32_t features; /* of lib/cpu_features.h, at this moment */
     uint32_t loader_control, loader_vbar;
     uint32_t control_without_mmu;
@@ -34,7 +35,7 @@ enum family cpu_family(void);
 /* Leaves the MMU and D-cache off and clean, the I-cache on, and exceptions caught if possible. */
 void cpu_take_over(struct cpu *cpu);
 
-/* Points the vectors of the current mode at this copy of the stub, if the core can. */
+/* Points the vectors of the current mode at cpu->vectors, if the core can. */
 void cpu_catch_exceptions(const struct cpu *cpu);
 
 /* Restores the loader's state, but for its MMU and D-cache. */

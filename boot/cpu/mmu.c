@@ -1,5 +1,7 @@
 #include "boot/cpu/mmu.h"
 
+#include <string.h>
+
 #include "boot/cpu/arm.h"
 #include "lib/cpu_features.h"
 
@@ -23,7 +25,6 @@ enum {
 #define HIGH_VECTORS 0xffff0000U
 #define LOAD_PC_FROM_NEXT_TABLE 0xe59ff018U /* ldr pc, [pc, #24] */
 
-void exception(void);
 void hyp_leave(void);
 void hyp_return(void);
 bool neon_enable(uint32_t saved[2]);
@@ -54,33 +55,32 @@ static void map(struct mmu_tables *tables, struct range range, uint32_t bits)
         tables->sections[i] = i * SECTION_BYTES | bits;
 }
 
-static void map_high_vectors(struct mmu_tables *tables, enum family family, uint32_t bits)
+static void map_high_vectors(const struct cpu *cpu, struct mmu_tables *tables, uint32_t bits)
 {
     for (int i = 0; i < VECTOR_COUNT; i++) {
         tables->vector_page[i] = LOAD_PC_FROM_NEXT_TABLE;
-        tables->vector_page[VECTOR_COUNT + i] = (uint32_t)(uintptr_t)exception;
+        tables->vector_page[VECTOR_COUNT + i] = cpu->vectors;
     }
     tables->sections[HIGH_VECTORS / SECTION_BYTES] =
         address_of(tables->pages) | COARSE_TABLE | (bits & BIT_4);
     tables->pages[HIGH_VECTORS % SECTION_BYTES / PAGE_BYTES] =
         address_of(tables->vector_page) | SMALL_PAGE |
-        (family >= FAMILY_V6 ? V6_PAGE_READ_WRITE
-                             : V4_PAGE_READ_WRITE | (bits & (CACHEABLE | BUFFERABLE)));
+        (cpu->family >= FAMILY_V6 ? V6_PAGE_READ_WRITE
+                                  : V4_PAGE_READ_WRITE | (bits & (CACHEABLE | BUFFERABLE)));
 }
 
 static void build_tables(const struct cpu *cpu, struct mmu_tables *tables,
-                         const struct range_set *used, struct range code)
+                         const struct range_set *used, const struct range code[CODE_RANGES])
 {
     uint32_t bits = section_bits(cpu->family);
 
-    /* Two words to a store, since each store goes all the way to RAM. */
-    for (volatile uint64_t *pair = (void *)tables; (void *)pair != tables + 1; pair++)
-        *pair = 0;
+    memset(tables, 0, cpu->has_vbar ? sizeof tables->sections : sizeof *tables);
     for (uint32_t i = 0; i < used->count; i++)
         map(tables, used->ranges[i], cpu->family >= FAMILY_V6 ? bits | BIT_4 : bits);
-    map(tables, code, bits);
+    for (int i = 0; i < CODE_RANGES; i++)
+        map(tables, code[i], bits);
     if (!cpu->has_vbar)
-        map_high_vectors(tables, cpu->family, bits);
+        map_high_vectors(cpu, tables, bits);
 }
 
 static uint32_t control_with_mmu(const struct cpu *cpu)
@@ -129,7 +129,7 @@ static uint32_t enable_features(struct cpu *cpu)
 }
 
 void mmu_enable(struct cpu *cpu, struct mmu_tables *tables, const struct range_set *used,
-                struct range code)
+                const struct range code[CODE_RANGES])
 {
     if (cpu->family == FAMILY_UNKNOWN)
         return;

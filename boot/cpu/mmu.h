@@ -13,9 +13,11 @@ struct mmu_tables {
     uint32_t pages[256];
 };
 
+enum { CODE_RANGES = 2 };
+
 /* Maps and caches the sections that `used` touches; only those of `code` are executable. */
 void mmu_enable(struct cpu *cpu, struct mmu_tables *tables, const struct range_set *used,
-                struct range code);
+                const struct range code[CODE_RANGES]);
 
 /* Cleans `written`, then `stack`, which may be written until the end, and turns the MMU off. */
 void mmu_disable(struct cpu *cpu, const struct range_set *written, struct range stack);
