@@ -161,13 +161,14 @@ SABOTAGE = {
 }
 
 
-def sabotaged(data, pattern, replacement):
-    """Replaces the instruction throughout the stub's code, and mends the checksum."""
+def sabotaged(data, pattern, replacement, kept=0):
+    """Replaces the instruction, but for the bits `kept`, throughout the stub. Mends the sum."""
     symbols, (wanted, mask) = sample.symbols(built("stubs/lz4.elf")), pattern
     patched = bytearray(data)
     for offset in range(symbols["entry"], symbols["piggy_data"], 4):
-        if struct.unpack_from("<I", data, offset)[0] & mask == wanted:
-            struct.pack_into("<I", patched, offset, replacement)
+        [word] = struct.unpack_from("<I", data, offset)
+        if word & mask == wanted:
+            struct.pack_into("<I", patched, offset, replacement | word & kept)
     assert patched != data
     return subprocess.run([built("tools/reseal")], input=patched, stdout=subprocess.PIPE,
                           check=True).stdout
@@ -186,12 +187,38 @@ def test_sabotage_that_qemu_forgives_is_noticed(zimage, name):
     ("sa1110", "pxa270", "descriptor", "wrong fixed bits"),
     ("sa1110", "ti925t", "descriptor", "write-back"),
     ("cortex-a15", "cortex-a9", "descriptor", "outer cache"),
+    ("cortex-a9", "cortex-a15", "descriptor", "wholly uncached"),
+    ("arm926", "da830", "descriptor", "write-back"),
     ("arm1176", "arm926", "alignment", "rotates"),
     ("arm1176", "arm1136", "cp15", "arm1136 has no"),
 ])
 def test_habits_of_another_core_are_noticed(zimage, core, judged_as, rule, text):
     result = check(zimage(codec="lz4").read_bytes(), all_in_the_way(core), judged_as=judged_as)
     assert text in result.verdict.breaches[rule]
+
+
+@pytest.mark.parametrize("cpu, is_noticed", [
+    ("max", False), ("cortex-a7", False), ("max,midr=0x410fc090", True)])
+def test_level_2_that_a_hypervisor_hides(zimage, cpu, is_noticed):
+    """The stub sees a CLIDR with one level. Only if it also sees a Cortex-A9 does it go wrong."""
+    read_clidr, move_3, condition_and_register = (0x0E300F30, 0x0FFF0FFF), 0x03A00003, 0xF000F000
+    data = sabotaged(zimage(codec="lz4").read_bytes(), read_clidr, move_3, condition_and_register)
+    result = check(data, replace(all_in_the_way("max"), board=replace(CORES["max"], cpu=cpu)))
+    if is_noticed:
+        assert "wholly uncached" in result.verdict.breaches["descriptor"]
+    else:
+        assert_all_moved(result)
+
+
+def test_kernel_for_da830_is_decoded_write_through(packed, tmp_path):
+    """It is recognised by its own code that forces that mode, in a second repack too."""
+    mov_r0_4, set_override = 0xE3A00004, 0xEEEF0F10
+    image = struct.pack("<3I", BRANCH_TO_NEXT, mov_r0_4, set_override) + sample.image()
+    (tmp_path / "Image").write_bytes(image)
+    first = packed(tmp_path / "Image", "gzip", "--text-offset", sample.TEXT_OFFSET, "--bss-size", 0)
+    layout = replace(all_in_the_way("arm926"), load=0x10000)
+    result = check(packed(first, "lz4").read_bytes(), layout, image=image, judged_as="da830")
+    assert not result.verdict.breaches and result.verdict.has_entered_kernel
 
 
 @pytest.mark.parametrize("core", ["arm926", "cortex-a9"])

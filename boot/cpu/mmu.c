@@ -4,6 +4,7 @@
 
 #include "boot/cpu/arm.h"
 #include "lib/cpu_features.h"
+#include "lib/image/part.h"
 
 enum {
     COARSE_TABLE = 1,
@@ -22,6 +23,10 @@ enum {
     VECTOR_COUNT = 8,
 };
 
+/* Of MIDR: the maker's byte, and the whole ID without variant and revision. */
+enum { MARVELL = 0x56, CORTEX_A5 = 0x410fc050, CORTEX_A8 = 0x410fc080, CORTEX_A9 = 0x410fc090 };
+#define CORE_MASK 0xff0ffff0U
+
 #define HIGH_VECTORS 0xffff0000U
 #define LOAD_PC_FROM_NEXT_TABLE 0xe59ff018U /* ldr pc, [pc, #24] */
 
@@ -29,6 +34,40 @@ void hyp_leave(void);
 void hyp_return(void);
 bool neon_enable(uint32_t saved[2]);
 void neon_restore(const uint32_t saved[2]);
+
+/*
+ * Cortex-A5 and A9 have one level, and we map RAM as unshared and outer uncached for them. Its
+ * sets and ways then hold all that is dirty, and are far fewer than the kernel's lines.
+ */
+static bool caches_in_level_1_only(void)
+{
+    uint32_t core = CP15_READ(MIDR) & CORE_MASK;
+
+    return core == CORTEX_A5 || core == CORTEX_A9;
+}
+
+/*
+ * Whether there may be an outer cache that CP15 cannot clean, such as a PL310 or Marvell's Aurora.
+ * CLIDR alone does not tell: a hypervisor may hide the second level of an ARMv8 core, and such a
+ * core caches nothing at all that is mapped outer uncached.
+ */
+static bool may_have_outer_cache(void)
+{
+    uint32_t id = CP15_READ(MIDR);
+    bool lists_level_2 = CP15_READ(CLIDR) & 7 << 3;
+
+    return !lists_level_2 &&
+           (caches_in_level_1_only() || (id & CORE_MASK) == CORTEX_A8 || id >> 24 == MARVELL);
+}
+
+/*
+ * The DaVinci DA830's first revisions need a write-through D-cache, and their ARM926 has the ID of
+ * any other. The packer links this in if the kernel itself is built to avoid write-back.
+ */
+PART(write_through) static bool avoids_write_back(void)
+{
+    return true;
+}
 
 static uint32_t section_bits(enum family family)
 {
@@ -42,8 +81,9 @@ static uint32_t section_bits(enum family family)
     case FAMILY_V6:
         return bits | OUTER_UNCACHED;
     case FAMILY_V7:
-        /* An outer cache that CLIDR does not list, such as a PL310, is beyond our cleaning. */
-        return bits | (CP15_READ(CLIDR) & 7 << 3 ? OUTER_WRITE_BACK : OUTER_UNCACHED);
+        return bits | (may_have_outer_cache() ? OUTER_UNCACHED : OUTER_WRITE_BACK);
+    case FAMILY_ARM926:
+        return bits | BIT_4 | CACHEABLE | (avoids_write_back() ? 0 : BUFFERABLE);
     default:
         return bits | BIT_4 | CACHEABLE | BUFFERABLE;
     }
@@ -98,23 +138,12 @@ static uint32_t control_with_mmu(const struct cpu *cpu)
            ~(uint32_t)(CONTROL_CHECK_ALIGNMENT | CONTROL_WRITABLE_NOT_EXECUTABLE | CONTROL_REMAP);
 }
 
-/*
- * Cortex-A5 and A9 have one level, and we map RAM as unshared and outer uncached for them. Its
- * sets and ways then hold all that is dirty, and are far fewer than the kernel's lines.
- */
-static bool caches_in_level_1_only(void)
-{
-    uint32_t core = CP15_READ(MIDR) & 0xff0ffff0;
-
-    return core == 0x410fc050 || core == 0x410fc090;
-}
-
 static uint32_t enable_features(struct cpu *cpu)
 {
     uint32_t id = CP15_READ(MIDR);
     uint32_t variant = id >> 20 & 0xf;
     /* Until the kernel applies its workarounds, NEON and PLD can hang a Cortex-A8 r1 or r2. */
-    bool can_hang = (id & 0xff00fff0) == 0x4100c080 && (variant == 1 || variant == 2);
+    bool can_hang = (id & CORE_MASK) == CORTEX_A8 && (variant == 1 || variant == 2);
     uint32_t features = FEATURE_V5 | FEATURE_UNALIGNED;
 
     if (cpu->family < FAMILY_V6)

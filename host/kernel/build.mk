@@ -1,1 +1,1 @@
-HOST_SOURCES += $(addprefix host/kernel/,image.c zreladdr.c)
+HOST_SOURCES += $(addprefix host/kernel/,image.c write_through.c zreladdr.c)

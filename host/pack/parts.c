@@ -1,5 +1,7 @@
 #include "host/pack/parts.h"
 
+#include "host/kernel/write_through.h"
+
 bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
 {
     const struct settings *settings = &recipe->settings;
@@ -8,6 +10,7 @@ bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
         bool is_used;
     } parts[] = {
         {"banner", settings->flags & FLAG_BANNER},
+        {"write_through", image_avoids_write_back(recipe->kernel.image)},
         {"semihosting", settings->console.width == UART_SEMIHOSTING},
         {"register_writes", settings->writes.size != 0},
         {"drop_arguments", settings->dropped.size != 0},

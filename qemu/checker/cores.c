@@ -5,18 +5,25 @@
 #include "qemu/checker/checker.h"
 
 static const struct core cores[] = {
-    {"sa1110", STRONGARM, 4, 32, 1, 16 << 10}, {"ti925t", TI925, 4, 16, 1, 16 << 10},
-    {"pxa270", XSCALE, 5, 32, 1, 64 << 10},    {"arm926", ARM926, 5, 32, 1, 0},
-    {"arm1136", ARM1136, 6, 32, 1, 0},         {"arm1176", ARM1176, 6, 32, 1, 0},
+    {"sa1110", STRONGARM, 4, 32, 1, 16 << 10},
+    {"ti925t", TI925, 4, 16, 1, 16 << 10},
+    {"pxa270", XSCALE, 5, 32, 1, 64 << 10},
+    {"arm926", ARM926, 5, 32, 1, 0},
+    {"arm1136", ARM1136, 6, 32, 1, 0},
+    {"arm1176", ARM1176, 6, 32, 1, 0},
     {"cortex-a8", CORTEX_A8, 7, 64, 1, 0}, /* QEMU's lists no second level */
-    {"cortex-a9", CORTEX_A9, 7, 32, 1, 0},     {"cortex-a7", CORTEX_A15, 7, 64, 2, 0},
-    {"cortex-a15", CORTEX_A15, 7, 64, 2, 0},   {"max", CORTEX_A15, 7, 64, 2, 0},
+    {"cortex-a9", CORTEX_A9, 7, 32, 1, 0},
+    {"cortex-a7", CORTEX_A15, 7, 64, 2, 0},
+    {"cortex-a15", CORTEX_A15, 7, 64, 2, 0},
+    {"max", CORTEX_A15, 7, 64, 2, 0},
+    {"da830", DA830, 5, 32, 1, 0},
 };
 
 enum {
+    TESTS_AND_CLEANS = ARM926 | DA830,
     V6 = ARM1136 | ARM1176,
     V7 = CORTEX_A8 | CORTEX_A9 | CORTEX_A15,
-    BEFORE_V7 = STRONGARM | TI925 | XSCALE | ARM926 | V6,
+    BEFORE_V7 = STRONGARM | TI925 | XSCALE | ARM926 | DA830 | V6,
     ALL = BEFORE_V7 | V7,
 };
 
@@ -74,8 +81,8 @@ static const struct {
     {0, 7, 6, 0, WRITE, BEFORE_V7, CP15_WHOLE_CACHE},
     {0, 7, 10, 0, WRITE, TI925 | V6, CP15_WHOLE_CACHE},
     {0, 7, 14, 0, WRITE, V6, CP15_WHOLE_CACHE},
-    {0, 7, 10, 3, READ, ARM926, CP15_TEST_AND_CLEAN},
-    {0, 7, 14, 3, READ, ARM926, CP15_TEST_AND_CLEAN},
+    {0, 7, 10, 3, READ, TESTS_AND_CLEANS, CP15_TEST_AND_CLEAN},
+    {0, 7, 14, 3, READ, TESTS_AND_CLEANS, CP15_TEST_AND_CLEAN},
 };
 
 const struct core *core_named(const char *name)

@@ -13,7 +13,8 @@ enum core_kind {
     ARM1176 = 1 << 5,
     CORTEX_A8 = 1 << 6,
     CORTEX_A9 = 1 << 7,
-    CORTEX_A15 = 1 << 8,
+    CORTEX_A15 = 1 << 8, /* also Cortex-A7 and ARMv8 */
+    DA830 = 1 << 9,      /* an ARM926 whose D-cache must be write-through */
 };
 
 struct core {

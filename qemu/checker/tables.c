@@ -79,12 +79,14 @@ static const char *flaw_of(const struct entry *entry)
         return "does not give plain full access";
     if (entry->is_shared)
         return "is shareable, which needs coherency to be on";
-    if (kind == TI925 && inner_policy(entry) == WRITE_BACK)
+    if (kind & (TI925 | DA830) && inner_policy(entry) == WRITE_BACK)
         return "is write-back, which is faulty on this core";
     if (kind == CORTEX_A8 && outer_bits(entry) == ALLOCATES_ON_WRITE)
         return "allocates in level 2 on a write (erratum 460075)";
     if (kind & (CORTEX_A9 | ARM1136 | ARM1176) && outer_bits(entry) != NOT_CACHED)
         return "is cacheable in an outer cache, which CP15 cannot clean";
+    if (kind == CORTEX_A15 && inner_policy(entry) != UNCACHED && outer_bits(entry) == NOT_CACHED)
+        return "is outer uncached, which on ARMv8 means wholly uncached";
     return NULL;
 }
 
