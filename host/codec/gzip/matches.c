@@ -12,6 +12,8 @@
 enum { HASH_BITS = 16, HASHED_SIZE = 4, WINDOW = DEFLATE_WINDOW_SIZE };
 /* A position writes one token for its triple, and one for each node that it visits. */
 enum { MAX_VISITS = 32, MAX_FOUND = 1 + MAX_VISITS };
+/* A run repeats a byte, a halfword or a word. Its positions would make a tree into a list. */
+enum { RUN_PERIOD = 4, LONG_RUN = 96 };
 
 /* A node is a position in `data`, plus WINDOW so that 0 is out of every position's reach. */
 struct finder {
@@ -101,13 +103,12 @@ void gzip_find_matches(struct slice *slice)
         slice->match_counts[position - slice->history] = (uint8_t)count;
         slice->matches.size += count * sizeof(token);
 
-        /* Nothing is gained by leaving a longest match early, nor by indexing all of a run. */
-        token longest = found[count - 1];
-
-        if (token_length(longest) == DEFLATE_MAX_LENGTH) {
-            next_search = position + token_length(longest);
-            if (token_distance(longest) <= HASHED_SIZE)
-                position = next_search - HASHED_SIZE - 1;
+        /* Little is gained by leaving a longest match early, or by indexing all of a long run. */
+        if (token_length(found[0]) >= LONG_RUN && token_distance(found[0]) <= RUN_PERIOD) {
+            next_search = position + token_length(found[0]);
+            position = next_search - RUN_PERIOD - 1;
+        } else if (token_length(found[count - 1]) == DEFLATE_MAX_LENGTH) {
+            next_search = position + DEFLATE_MAX_LENGTH;
         }
     }
     free(finder);
