@@ -3,20 +3,9 @@
 #include <endian.h>
 #include <string.h>
 
-enum { WINDOW = LZ4_MAX_OFFSET + 1 };
+#include "host/codec/common_length.h"
 
-inline uint32_t matches_extend(const uint8_t *a, const uint8_t *b, uint32_t length, uint32_t limit)
-{
-    for (uint64_t x, y; length + sizeof x <= limit; length += sizeof x) {
-        memcpy(&x, a + length, sizeof x);
-        memcpy(&y, b + length, sizeof y);
-        if (x != y)
-            return length + (uint32_t)__builtin_ctzll(le64toh(x ^ y)) / 8;
-    }
-    while (length < limit && a[length] == b[length])
-        length++;
-    return length;
-}
+enum { WINDOW = LZ4_MAX_OFFSET + 1 };
 
 static uint32_t hash(const uint8_t *bytes)
 {
@@ -49,7 +38,7 @@ size_t matches_find(struct match_finder *finder, uint32_t position, struct match
 
         const uint8_t *there = here - offset;
         uint32_t *children = finder->children[node % WINDOW];
-        uint32_t length = matches_extend(here, there, 0, limit);
+        uint32_t length = common_length(here, there, 0, limit);
         uint32_t *record = &longest[offset < FRESH_OUTPUT];
 
         matches[count] = (struct match){length, offset};

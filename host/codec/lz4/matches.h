@@ -33,7 +33,4 @@ struct match_finder {
  */
 size_t matches_find(struct match_finder *finder, uint32_t position, struct match *matches);
 
-/* The number of equal bytes at a and b, up to `limit`, given that `length` are. */
-uint32_t matches_extend(const uint8_t *a, const uint8_t *b, uint32_t length, uint32_t limit);
-
 #endif

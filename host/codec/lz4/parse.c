@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/codec/common_length.h"
 #include "host/codec/lz4/matches.h"
 
 /* In cycles of the NEON loop. A byte is dear, so that speed mostly breaks ties in size. */
@@ -177,7 +178,7 @@ static uint32_t search(struct parser *parser, uint32_t at)
                         (uint32_t)block.size - LAST_LITERALS - position);
 
     if (best->length == SORTED_LENGTH)
-        best->length = matches_extend(here, here - best->offset, SORTED_LENGTH, room);
+        best->length = common_length(here, here - best->offset, SORTED_LENGTH, room);
     offer_matches(parser, at, matches, count, room);
     if (best->length < SURE_LENGTH)
         return 1;
