@@ -45,21 +45,27 @@ static void add_rows(struct checksum_pass *pass, const uint8_t *rows, uint32_t c
 }
 #endif
 
-/* Adds one word of a row that the buffer holds only in part. Returns its size. */
+/* Adds what the buffer holds of a row that it holds only in part. Returns that size. */
 static uint32_t add_edge(struct checksum_pass *pass, uint32_t left)
 {
-    uint32_t word = 0;
+    uint32_t rest_of_row = ROW_SIZE - pass->covered % ROW_SIZE;
+    uint32_t size = left < rest_of_row ? left : rest_of_row;
+    const uint32_t *word = (const uint32_t *)pass->next;
+    /* In registers: the stub sums itself before the caches are on. */
+    struct checksum_state state = pass->state;
 
-    if (left >= WORD_SIZE) {
-        left = WORD_SIZE;
-        word = *(const uint32_t *)pass->next;
-    } else {
-        memcpy(&word, pass->next, left);
+    for (uint32_t count = size / WORD_SIZE; count > 0; count--)
+        add_word(&state, *word++);
+    if (size % WORD_SIZE) {
+        uint32_t last = 0;
+
+        memcpy(&last, word, size % WORD_SIZE);
+        add_word(&state, last);
     }
-    add_word(&pass->state, word);
-    if ((pass->covered + left) % ROW_SIZE == 0)
-        pass->state.sum_of_sums += pass->state.sum;
-    return left;
+    if (size == rest_of_row)
+        state.sum_of_sums += state.sum;
+    pass->state = state;
+    return size;
 }
 
 void checksum_start(struct checksum_pass *pass, const void *data, uint32_t size, uint32_t features)
