@@ -1,11 +1,11 @@
 """The stub finds the board's console and drives each kind of UART. A good boot is silent."""
-import re
 from dataclasses import replace
 
 import pytest
 from booting import NESTED_UART, boot, damaged
 
 from qemu import linux, sample
+from qemu.bench.measure import meter_arguments, meter_figures
 from qemu.boards import BOARDS, CORES, MIB, Uart
 from qemu.build import built
 from qemu.layout import Layout
@@ -57,11 +57,11 @@ def test_uart_played_by_ram(zimage, kind, compatible, data, status, busy_bit, re
         layout = Layout(replace(Layout().board, uart=Uart(BASE + 12 * MIB, named)),
                         others={12 * MIB: bytes(registers)})
         result = boot(zimage("--banner", *options, codec="lz4"), layout,
-                      arguments=["-plugin", built("plugins/meter.so")])
+                      arguments=meter_arguments("cortex-a9"))
         result.assert_arrived()
         registers[data] = ord("\n")
         assert result.run.read(BASE + 12 * MIB, len(registers)) == registers
-        return int(re.search(r'"instructions": (\d+)', result.run.errors)[1])
+        return meter_figures(result.run.errors)["instructions"]
 
     busy = instructions(0xFFFFFFFF ^ ready_bit)
     assert busy > instructions(0xFFFFFFFF ^ busy_bit) + MILLION_POLLS

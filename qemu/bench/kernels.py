@@ -20,33 +20,38 @@ class Core:
     megahertz: int
 
 
-CORES = {"cortex-a9": Core("Cortex-A9", "vexpress_defconfig", 800),
-         "arm926": Core("ARM926", "mvebu_v5_defconfig", 400)}
+# Those that qemu/meter models.
+CORES = {"arm926": Core("ARM926", "mvebu_v5_defconfig", 400),
+         "cortex-a7": Core("Cortex-A7", "vexpress_defconfig", 1000),
+         "cortex-a9": Core("Cortex-A9", "vexpress_defconfig", 1000)}
+# Debian's flavours, and the cores that each is measured on.
+DEBIAN_KERNELS = {"marvell": ("arm926",), "armmp": ("cortex-a7", "cortex-a9")}
 
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
-    cpu: str
+    cpus: tuple[str, ...]  # which share a defconfig
     image: Path
     text_offset: int
     bss_size: int
 
-    @property
-    def core(self) -> Core:
-        return CORES[self.cpu]
+    def pack_command(self, codec: str, zimage: Path) -> list[str | Path]:
+        """Options may follow the codec's name."""
+        return [built("piggy"), "pack", self.image, "-o", zimage, "--codec", *codec.split(),
+                "--text-offset", str(self.text_offset), "--bss-size", str(self.bss_size)]
 
 
-def unpack_kernel(name: str, cpu: str, source: Path, image: Path) -> Kernel:
+def unpack_kernel(name: str, cpus: tuple[str, ...], source: Path, image: Path) -> Kernel:
     subprocess.run([built("piggy"), "unpack", source, "-o", image], check=True)
     facts = json.loads(subprocess.check_output([built("piggy"), "inspect", "--json", source]))
-    return Kernel(name, cpu, image, facts["text_offset"], facts["bss_size"])
+    return Kernel(name, cpus, image, facts["text_offset"], facts["bss_size"])
 
 
 def linux_wrappers(kernel: Kernel, codecs: Sequence[str], tarball: Path,
                    cache: Path) -> dict[str, Path]:
     """By codec. They are kept in `cache`, under a hash of all that goes into them."""
-    facts = [hex(kernel.text_offset), str(kernel.bss_size), kernel.core.defconfig]
+    facts = [hex(kernel.text_offset), str(kernel.bss_size), CORES[kernel.cpus[0]].defconfig]
     key = hashlib.sha256(" ".join(facts).encode())
     for path in tarball, kernel.image, WRAPPER_SCRIPT:
         key.update(path.read_bytes())

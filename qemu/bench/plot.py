@@ -30,8 +30,8 @@ class _Axes:
     """Cycles run to the right on a logarithmic scale, and bytes upwards from 0."""
 
     def __init__(self, wrappers: Sequence[Wrapper]) -> None:
-        self.fewest = min(each.clear.cycles for each in wrappers) / 1.8
-        self.most = max(each.clear.cycles for each in wrappers) * 1.8
+        self.fewest = min(each.cost.cycles for each in wrappers) / 1.8
+        self.most = max(each.cost.cycles for each in wrappers) * 1.8
         largest = max(each.size for each in wrappers) * 1.08
         self.size_step = 10 ** 6 * math.ceil(largest / 6e6)
         self.top_size = math.ceil(largest / self.size_step) * self.size_step
@@ -43,7 +43,7 @@ class _Axes:
         return BOTTOM - (BOTTOM - TOP) * size / self.top_size
 
     def point(self, wrapper: Wrapper) -> tuple[float, float]:
-        return self.x(wrapper.clear.cycles), self.y(wrapper.size)
+        return self.x(wrapper.cost.cycles), self.y(wrapper.size)
 
     def grid(self) -> Iterator[str]:
         for size in range(0, self.top_size + 1, self.size_step):
@@ -58,7 +58,7 @@ class _Axes:
 
 def _panel(results: Results) -> Iterator[str]:
     axes = _Axes([*results.piggy.values(), *results.linux.values()])
-    yield _text(LEFT, TOP - 16, f"{results.kernel.name} on {results.kernel.core.title}", "start",
+    yield _text(LEFT, TOP - 16, results.title, "start",
                 more=' font-weight="bold" font-size="14"')
     yield from axes.grid()
     for codec, ours in results.piggy.items():

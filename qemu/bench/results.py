@@ -1,59 +1,105 @@
-"""All the figures for one kernel."""
-import os
-import sys
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+"""All the figures for one kernel, measured side by side."""
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from pathlib import Path
 
-from qemu.bench.kernels import Kernel
-from qemu.bench.measure import CLEAR_LOAD, LOW_LOAD, Cost, Usage, boot_cost, copy_cost, usage_of
+from qemu.bench.kernels import CORES, Core, Kernel
+from qemu.bench.measure import (CLEAR_LOAD, LOW_LOAD, Cost, Usage, boot_cost, copy_cost, tool_usage,
+                                usage_of)
 from qemu.build import built
 
-# The codecs that Linux has too, each with its own tool at its best.
-TOOLS = {"lz4": "lz4 -12", "gzip": "gzip -9", "xz": "xz -9e"}
+# The codecs that Linux has too, each with its own tool.
+TOOLS = {"lz4": "lz4 -12", "gzip": "gzip -9", "xz": "xz -9e -T1"}
+SMALLEST = "dense --smallest"
+# Also loaded in the kernel's way: in the fastest codec, the move weighs most.
+MOVED = "lz4"
+
+
+def with_variants(codecs: Sequence[str]) -> list[str]:
+    """In the order of the tables. A variant is a codec's name followed by options."""
+    variants = sorted(codecs, key=lambda codec: [*TOOLS, codec].index(codec))
+    options = subprocess.check_output([built("piggy"), "pack", "--help"], text=True)
+    codec, option = SMALLEST.split()
+    return variants + [SMALLEST] * (codec in codecs and option in options)
 
 
 def rivals(codec: str) -> tuple[str, str]:
     """The codecs of Linux's wrapper that this one is compared with, in bytes and in cycles."""
-    return (codec, codec) if codec in TOOLS else ("xz", "gzip")
+    return (codec, codec) if codec in TOOLS else ("xz", "xz" if codec == SMALLEST else "gzip")
 
 
 @dataclass(frozen=True)
 class Wrapper:
     size: int
-    clear: Cost
-    low: Cost
+    cost: Cost
+    moved: Cost | None
 
 
 @dataclass(frozen=True)
 class Results:
-    """The mappings are by codec."""
+    """On one core. The mappings are by codec."""
     kernel: Kernel
+    core: Core
     image_size: int
     piggy: Mapping[str, Wrapper]
     linux: Mapping[str, Wrapper]
     copy: Cost
-    packing: Mapping[str, Usage]
+
+    @property
+    def title(self) -> str:
+        return f"{self.kernel.name} on {self.core.title}"
+
+    def size_ratio(self, codec: str) -> float:
+        return self.piggy[codec].size / self.linux[rivals(codec)[0]].size
+
+    def cycles_ratio(self, codec: str) -> float:
+        return self.piggy[codec].cost.cycles / self.linux[rivals(codec)[1]].cost.cycles
+
+
+@dataclass(frozen=True)
+class Packing:
+    """The mappings are by codec."""
+    kernel: Kernel
+    piggy: Mapping[str, Usage]
     tools: Mapping[str, Usage]
 
 
-def _boot_all(kernel: Kernel, zimages: Mapping[str, Path]) -> dict[str, Wrapper]:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        boots = {codec: [pool.submit(boot_cost, kernel, path, load)
-                         for load in (CLEAR_LOAD, LOW_LOAD)] for codec, path in zimages.items()}
-    return {codec: Wrapper(zimages[codec].stat().st_size, clear.result(), low.result())
-            for codec, (clear, low) in boots.items()}
+class Trial:
+    """Queues the work for a kernel. Long jobs go first, so that no core is left idle at the end."""
 
+    def __init__(self, pool: Executor, kernel: Kernel, codecs: Sequence[str], cache: Path) -> None:
+        self._pool, self._kernel, self._cache = pool, kernel, cache
+        self._zimages = {codec: kernel.image.with_suffix(f".{codec}") for codec in codecs}
+        self._packs = {codec: pool.submit(usage_of, kernel.pack_command(codec, path))
+                       for codec, path in reversed(self._zimages.items())}
+        self._tools = {codec: pool.submit(tool_usage, tool, kernel.image, cache)
+                       for codec, tool in TOOLS.items()}
 
-def measure_kernel(kernel: Kernel, codecs: Sequence[str], linux: Mapping[str, Path]) -> Results:
-    print(f"Packing {kernel.name}", file=sys.stderr)
-    zimages = {codec: kernel.image.with_suffix(f".{codec}") for codec in codecs}
-    packing = {codec: usage_of([built("piggy"), "pack", kernel.image, "-o", path, "--codec", codec,
-                                "--text-offset", str(kernel.text_offset),
-                                "--bss-size", str(kernel.bss_size)])
-               for codec, path in zimages.items()}
-    tools = {codec: usage_of([*tool.split(), "-c", kernel.image]) for codec, tool in TOOLS.items()}
-    print(f"Booting {kernel.name}", file=sys.stderr)
-    return Results(kernel, kernel.image.stat().st_size, _boot_all(kernel, zimages),
-                   _boot_all(kernel, linux), copy_cost(kernel), packing, tools)
+    def _boot(self, cpu: str, codec: str, zimage: Path,
+              pack: Future[Usage] | None) -> Callable[[], Wrapper]:
+        def cost(load: int) -> Cost:
+            if pack:
+                pack.result()  # it was queued earlier, so it has started
+            return boot_cost(self._kernel, cpu, zimage, load, self._cache)
+
+        clear = self._pool.submit(cost, CLEAR_LOAD)
+        moved = self._pool.submit(cost, LOW_LOAD) if codec == MOVED else None
+        return lambda: Wrapper(cost=clear.result(), moved=moved.result() if moved else None,
+                               size=zimage.stat().st_size)
+
+    def boot(self, cpu: str, linux: Mapping[str, Path]) -> Callable[[], Results]:
+        """Queues the boots on one core, and returns the function that waits for them."""
+        theirs = {codec: self._boot(cpu, codec, linux[codec], None) for codec in reversed(TOOLS)}
+        ours = {codec: self._boot(cpu, codec, self._zimages[codec], pack)
+                for codec, pack in self._packs.items()}
+        copy = self._pool.submit(copy_cost, self._kernel, cpu, self._cache)
+        return lambda: Results(self._kernel, CORES[cpu], self._kernel.image.stat().st_size,
+                               {codec: ours[codec]() for codec in self._zimages},
+                               {codec: theirs[codec]() for codec in TOOLS}, copy.result())
+
+    def packing(self) -> Packing:
+        return Packing(self._kernel,
+                       {codec: self._packs[codec].result() for codec in self._zimages},
+                       {codec: usage.result() for codec, usage in self._tools.items()})

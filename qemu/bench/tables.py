@@ -1,13 +1,12 @@
 """The results as Markdown, which is laid out to be read as plain text too."""
-import os
-import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from qemu.bench.results import TOOLS, Results, rivals
+from qemu.bench.measure import LOW_LOAD, Cost, host_name
+from qemu.bench.results import MOVED, TOOLS, Packing, Results, Wrapper, rivals
 from qemu.boards import MIB
 
 MEDIA = {"SPI NOR": 3, "eMMC": 50}  # MB/s
+UNCOMPRESSED = "none"
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
@@ -22,68 +21,104 @@ def _millions(count: int) -> str:
     return f"{count / 1e6:,.1f} M"
 
 
-def _ratio(ours: int, theirs: int, codec: str, rival: str, digits: int) -> str:
-    return f"{ours / theirs:.{digits}f}" + ("" if rival == codec else f" of {rival}")
+def _ratios(results: Results, codec: str) -> tuple[str, str]:
+    """Of bytes and of cycles."""
+    size_rival, cycles_rival = ("" if rival == codec else f" of {rival}" for rival in rivals(codec))
+    return (f"{results.size_ratio(codec):.3f}{size_rival}",
+            f"{results.cycles_ratio(codec):.2f}{cycles_rival}")
+
+
+def _boot_row(name: str, size: int, cost: Cost, ratios: tuple[str, str] = ("", "")) -> list[str]:
+    return [name, f"{size:,}", ratios[0], _millions(cost.instructions), _millions(cost.before_mmu),
+            _millions(cost.cycles), ratios[1]]
 
 
 def _boot_rows(results: Results) -> Iterator[list[str]]:
+    yield _boot_row("Plain copy", results.image_size, results.copy)
     for codec, ours in results.piggy.items():
-        smaller, faster = rivals(codec)
         if theirs := results.linux.get(codec):
-            yield [f"Linux {codec}", f"{theirs.size:,}", "", _millions(theirs.clear.instructions),
-                   _millions(theirs.clear.cycles), "", _millions(theirs.low.cycles), ""]
-        yield [f"piggy {codec}", f"{ours.size:,}",
-               _ratio(ours.size, results.linux[smaller].size, codec, smaller, 3),
-               _millions(ours.clear.instructions), _millions(ours.clear.cycles),
-               _ratio(ours.clear.cycles, results.linux[faster].clear.cycles, codec, faster, 2),
-               _millions(ours.low.cycles),
-               _ratio(ours.low.cycles, results.linux[faster].low.cycles, codec, faster, 2)]
+            yield _boot_row(f"Linux {codec}", theirs.size, theirs.cost)
+        yield _boot_row(f"piggy {codec}", ours.size, ours.cost, _ratios(results, codec))
+    if MOVED in results.piggy:
+        ours, theirs = results.piggy[MOVED], results.linux[MOVED]
+        assert ours.moved and theirs.moved
+        yield _boot_row(f"Linux {MOVED} at +{LOW_LOAD:#x}", theirs.size, theirs.moved)
+        yield _boot_row(f"piggy {MOVED} at +{LOW_LOAD:#x}", ours.size, ours.moved,
+                        ("", f"{ours.moved.cycles / theirs.moved.cycles:.2f}"))
 
 
-def _boot_table(results: Results) -> str:
-    copy = ["Plain copy", f"{results.image_size:,}", "", _millions(results.copy.instructions),
-            _millions(results.copy.cycles), "", "", ""]
-    return _table(["Wrapper", "Bytes", "Ratio", "Instructions", "Cycles", "Ratio", "At +0x8000",
-                   "Ratio"], [copy, *_boot_rows(results)])
+def _bare_image(results: Results) -> Wrapper:
+    return Wrapper(results.image_size, Cost(0, 0, 0), None)
 
 
 def _time_table(results: Results) -> str:
-    def seconds(size: int, cycles: int, speed: int) -> float:
-        return (size / speed + cycles / results.kernel.core.megahertz) / 1e6
+    def time(wrapper: Wrapper | None, speed: int) -> str:
+        if not wrapper:
+            return ""
+        microseconds = wrapper.size / speed + wrapper.cost.cycles / results.core.megahertz
+        return f"{microseconds / 1e6:.2f} s"
 
-    rows = [["None"], *([codec] for codec in results.piggy)]
-    for speed in MEDIA.values():
-        rows[0] += [f"{seconds(results.image_size, 0, speed):.2f} s"] * 2
-        for wrappers in results.linux, results.piggy:
-            for row in rows[1:]:
-                each = wrappers.get(row[0])
-                row.append(f"{seconds(each.size, each.clear.cycles, speed):.2f} s" if each else "")
-    return _table(["Codec", *(f"{medium}, {maker}" for medium in MEDIA
-                              for maker in ("Linux", "piggy"))], rows)
-
-
-def _pack_table(results: Results) -> str:
-    rows = []
-    for codec, ours in results.packing.items():
-        rival = rivals(codec)[0]
-        theirs = results.tools[rival]
-        rows.append([codec, f"`{TOOLS[rival]}`", f"{ours.seconds:.1f} s", f"{theirs.seconds:.1f} s",
-                     f"{ours.peak_bytes / MIB:.0f} MiB", f"{theirs.peak_bytes / MIB:.0f} MiB"])
-    return _table(["Codec", "Tool", "piggy's time", "Tool's time", "piggy's memory",
-                   "Tool's memory"], rows, text_columns=2)
+    bare = {UNCOMPRESSED: _bare_image(results)}
+    makers = {"Linux": {**bare, **results.linux}, "piggy": {**bare, **results.piggy}}
+    return _table(["Codec", *(f"{medium}, {maker}" for medium in MEDIA for maker in makers)],
+                  [[codec, *(time(wrappers.get(codec), speed) for speed in MEDIA.values()
+                             for wrappers in makers.values())] for codec in makers["piggy"]])
 
 
-def _host() -> str:
-    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"{len(os.sched_getaffinity(0))} cores of {(models or [os.uname().machine])[0]}"
-
-
-def report(results: Results) -> str:
-    kernel = results.kernel
+def boot_report(results: Results) -> str:
     media = " and ".join(f"{medium} at {speed} MB/s" for medium, speed in MEDIA.items())
     return "\n\n".join([
-        f"### {kernel.name} on {kernel.core.title}",
-        "Size and modelled cycles, with piggy's ratio to Linux's wrapper:", _boot_table(results),
-        f"Time to kernel entry at {kernel.core.megahertz} MHz, from {media}:",
-        _time_table(results),
-        f"Packing, on {_host()}:", _pack_table(results)]) + "\n"
+        f"### {results.title}",
+        "Size and modelled cycles, with piggy's ratio to Linux's wrapper:",
+        _table(["Wrapper", "Bytes", "Ratio", "Instructions", "Uncached", "Cycles", "Ratio"],
+               list(_boot_rows(results))),
+        f"Time to kernel entry at {results.core.megahertz} MHz, from {media}:",
+        _time_table(results)]) + "\n"
+
+
+def pack_report(packings: Sequence[Packing]) -> str:
+    rows = []
+    for packing in packings:
+        for codec, ours in packing.piggy.items():
+            rival = rivals(codec)[0]
+            both = ours, packing.tools[rival]
+            rows.append([packing.kernel.name, codec, f"`{TOOLS[rival]}`",
+                         *(f"{usage.cpu_milliseconds / 1000:.1f} s" for usage in both),
+                         *(f"{usage.peak_bytes / MIB:.0f} MiB" for usage in both)])
+    return f"### Packing, on {host_name()}\n\n" + _table(
+        ["Kernel", "Codec", "Tool", "piggy's CPU time", "Tool's", "piggy's memory", "Tool's"], rows,
+        text_columns=3) + "\n"
+
+
+def _soonest(results: Results) -> Iterator[str]:
+    """The codecs that enter the kernel first, as storage gets faster."""
+    wrappers = {UNCOMPRESSED: _bare_image(results), **results.piggy}
+    best = min(wrappers, key=lambda codec: wrappers[codec].size)
+    while True:
+        # A codec with fewer cycles takes over when its further bytes load in the time it saves.
+        speeds = {codec: (each.size - wrappers[best].size) * results.core.megahertz / saved
+                  for codec, each in wrappers.items()
+                  if (saved := wrappers[best].cost.cycles - each.cost.cycles) > 0}
+        if not speeds:
+            return
+        successor = min(speeds, key=speeds.__getitem__)
+        yield f"{best} up to {float(f'{speeds[successor]:.2g}'):g}"
+        best = successor
+
+
+def choice_table(all_results: Sequence[Results]) -> str:
+    return _table(["Kernel and core", "Soonest start, by the storage's MB/s"],
+                  [[results.title, ", ".join(_soonest(results))] for results in all_results],
+                  text_columns=2) + "\n"
+
+
+def summary(all_results: Sequence[Results]) -> str:
+    """A kernel's sizes are the same on each of its cores."""
+    by_kernel = list({results.kernel: results for results in all_results}.values())
+    return _table(
+        ["Codec", *(f"Size, {results.kernel.name}" for results in by_kernel),
+         *(f"Cycles, {results.core.title}" for results in all_results)],
+        [[codec, *(f"{results.piggy[codec].size / 1e6:.2f} MB, {_ratios(results, codec)[0]}"
+                   for results in by_kernel),
+          *(_ratios(results, codec)[1] for results in all_results)]
+         for codec in reversed(list(all_results[0].piggy))]) + "\n"

@@ -1,6 +1,6 @@
 #include "qemu/checker/instruction.h"
 
-#include "qemu/checker/guest.h"
+#include "qemu/plugins/guest.h"
 
 enum { UNCONDITIONAL = 15, MOV = 13 };
 

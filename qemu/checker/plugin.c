@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "qemu/checker/guest.h"
 #include "qemu/checker/instruction.h"
 #include "qemu/checker/system.h"
 #include "qemu/plugins/api.h"
+#include "qemu/plugins/guest.h"
 
 enum { CPSR_THUMB = 1 << 5 };
 

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#include "qemu/checker/guest.h"
+#include "qemu/plugins/guest.h"
 
 enum { SECTIONS = 4096, PAGES = 256, TABLE_ALIGNMENT = 16 << 10, COARSE_TABLE_SIZE = 4 * PAGES };
 enum { FAULT = 0, COARSE_TABLE = 1, SECTION = 2, SMALL_PAGE = 2 };

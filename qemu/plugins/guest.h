@@ -1,12 +1,12 @@
 /* The guest's registers and RAM, by functions outside QEMU's plugin interface. */
-#ifndef QEMU_CHECKER_GUEST_H
-#define QEMU_CHECKER_GUEST_H
+#ifndef QEMU_PLUGINS_GUEST_H
+#define QEMU_PLUGINS_GUEST_H
 
 #include <stdint.h>
 
-enum { SP = 13, PC = 15, CPSR = 25 };
+enum { SP = 13, LR = 14, PC = 15, CPSR = 25 };
 
-/* Of the first core, before an instruction. Up to date only with one instruction in each block. */
+/* Of the first core, before an instruction. Sure to be up to date only at the start of a block. */
 uint32_t guest_register(unsigned index);
 
 /* At a physical address. */

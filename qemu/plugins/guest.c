@@ -1,4 +1,4 @@
-#include "qemu/checker/guest.h"
+#include "qemu/plugins/guest.h"
 
 #include <stdbool.h>
 #include <string.h>
