@@ -111,8 +111,10 @@ def test_option_that_contradicts_the_input_wins_with_a_warning(cli):
     assert cli.inspect(packed)["text_offset"] == 0x8000
 
 
-def test_data_in_the_place_of_the_bss_stays_in_the_image(cli):
-    assert cli.unpack(cli.pack(IMAGE + b"romfs")) == IMAGE + b"romfs"
+def test_data_in_the_place_of_the_bss_stays_if_something_calls_it_the_image(cli):
+    image = IMAGE + b"more"
+    assert cli.unpack(cli.pack(image, *inputs.ANY_FACTS)) == image
+    assert cli.unpack(uimage(image)) == cli.unpack(compress("gzip", image)) == image
 
 
 @pytest.mark.parametrize("flavour", sample.FLAVOURS)

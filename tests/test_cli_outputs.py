@@ -78,9 +78,9 @@ def test_repack_keeps_the_zreladdr_compiled_into_linuxs_wrapper(cli, load_r4):
     assert cli.pack(old, "--reset") == cli.pack(IMAGE)
 
 
-def test_wrapper_with_a_rule_of_its_own_gets_a_warning(cli):
+def test_wrapper_with_a_rule_of_its_own_needs_zreladdr(cli):
     old = linux_zimage(IMAGE, code=inputs.words(0xE20004FE))  # and r0, r0, #0xfe000000
-    assert cli.pack(old) and "give --zreladdr" in cli.warnings
+    assert "give --zreladdr" in cli.refusal(old)
     assert cli.pack(old, "--zreladdr", "0x208000") and not cli.warnings
     for rule in inputs.AUTO_ZRELADDR, inputs.words(0x4078F000):
         assert cli.pack(linux_zimage(IMAGE, code=rule)) and not cli.warnings

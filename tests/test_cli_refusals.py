@@ -41,14 +41,8 @@ BAD_INPUTS = {
     "arm64-uImage": (uimage(b"data", arch=22), "arm64"),
     "arm64-FIT": (inputs.fit(ARM64, tree(), arch="arm64"), "arm64"),
     "bzImage": (patched(bytes(4096), 0x202, b"HdrS"), "x86 bzImage"),
-    "BE32-ELF": (vmlinux(IMAGE, order=">"), "BE32"),
-    "BE32-Image": (swapped(IMAGE), "BE32"),
     "BE32-zImage": (swapped(ZIMAGE), "BE32"),
-    "XIP-ELF": (vmlinux(IMAGE, symbols=["_xiprom"]), "XIP"),
-    "xipImage": (patched(IMAGE, 20, words(0xBF080200)), "XIP"),
-    "Cortex-M-ELF": (vmlinux(IMAGE, symbols=["__v7m_setup"]), "Cortex-M"),
     "Cortex-M-Image": (b"\1" * 99 + b"armv7m\0v7m\0", "Cortex-M"),
-    "Cortex-M-zImage": (patched(ZIMAGE, 0, words(0x8000F3AF) * 8), "Cortex-M"),
     "damaged-uImage-header": (flipped(uimage(ZIMAGE), 33), "CRC of its header"),
     "damaged-uImage-data": (flipped(uimage(ZIMAGE), 64), "CRC of its data"),
     "damaged-zImage-magic": (flipped(ZIMAGE, 0x24), "magic"),
@@ -75,7 +69,7 @@ def test_bad_input_is_named(cli, name):
     assert cause in cli.refusal(data, command="unpack")
 
 
-@pytest.mark.parametrize("name", ["arm64-Image", "bzImage", "BE32-Image", "empty"])
+@pytest.mark.parametrize("name", ["arm64-Image", "bzImage", "BE32-zImage", "empty"])
 def test_options_do_not_force_a_foreign_kernel(cli, name):
     data, cause = BAD_INPUTS[name]
     assert cause in cli.refusal(data, *inputs.ANY_FACTS)

@@ -1,6 +1,7 @@
 #include "boot/cpu/cpu.h"
 
 #include "boot/cpu/arm.h"
+#include "lib/image/part.h"
 
 enum { VECTORS_ALIGNMENT = 32, ARM_LIMITED = 0x41 };
 
@@ -57,6 +58,7 @@ static const uint32_t *cache_table(enum family family)
     }
 }
 
+PART(cp15)
 void cpu_cache(const struct cpu *cpu, enum cache_operation operation, uint32_t control,
                uint32_t start, uint32_t end)
 {
@@ -65,7 +67,7 @@ void cpu_cache(const struct cpu *cpu, enum cache_operation operation, uint32_t c
     ((routine *)(cache_table(cpu->family) + operation))(control, start, end);
 }
 
-uint32_t cpu_control(void)
+PART(cp15) uint32_t cpu_control(void)
 {
     return current_mode() == PSR_HYP ? CP15_READ(HSCTLR) : CP15_READ(SCTLR);
 }
@@ -79,7 +81,7 @@ static void set_vector_base(const struct cpu *cpu, uint32_t addr, uint32_t contr
     cpu_cache(cpu, CACHE_SET_CONTROL, control, 0, 0);
 }
 
-void cpu_catch_exceptions(const struct cpu *cpu)
+PART(cp15) void cpu_catch_exceptions(const struct cpu *cpu)
 {
     uint32_t control = cpu_control();
 
@@ -93,7 +95,8 @@ void cpu_catch_exceptions(const struct cpu *cpu)
                     control);
 }
 
-void cpu_take_over(struct cpu *cpu)
+/* Without this part, the core stays of no known family, and so runs uncached. */
+PART(cp15) void cpu_take_over(struct cpu *cpu)
 {
     uint32_t id = CP15_READ(MIDR);
     uint32_t control = cpu_control();

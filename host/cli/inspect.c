@@ -8,7 +8,6 @@
 #include "host/container/input.h"
 #include "host/container/uimage.h"
 #include "host/kernel/image.h"
-#include "host/kernel/zreladdr.h"
 #include "lib/plan/plan.h"
 
 enum {
@@ -61,6 +60,8 @@ static struct optional ram_needed(const struct found_kernel *found)
 
 static void report_kernel(struct report *report, const struct found_kernel *found)
 {
+    static const char *const orders[] = {
+        [ORDER_LITTLE] = "little-endian", [ORDER_BE8] = "BE8", [ORDER_BE32] = "BE32"};
     const struct kernel *kernel = &found->kernel;
     struct span line = image_version(kernel->image);
     char *version = line.size ? strndup((const char *)line.data, line.size) : NULL;
@@ -74,7 +75,9 @@ static void report_kernel(struct report *report, const struct found_kernel *foun
     report_optional(report, "text_offset", kernel->text_offset, HEX);
     report_optional(report, "bss_size", kernel->bss_size, DECIMAL);
     report_optional(report, "ram_needed", ram_needed(found), DECIMAL);
-    report_text(report, "byte_order", kernel->big_endian ? "BE8" : "little-endian");
+    report_text(report, "byte_order", orders[kernel->order]);
+    if (kernel->refusal)
+        report_text(report, "unsupported", kernel->refusal);
     report_flag(report, "efi_entry", found->zimage && found->zimage->has_efi_entry);
     free(version);
 }
@@ -88,12 +91,14 @@ static void report_uimage(struct report *report, const struct uimage *uimage)
     report_number(report, "uimage_entry", uimage->entry, HEX);
 }
 
-static void report_linux_wrapper(struct report *report, struct span zimage)
+/* Absent where Linux's rule holds; unknown where the wrapper has a rule of its own. */
+static void report_zreladdr(struct report *report, const struct found_kernel *found)
 {
-    struct optional zreladdr = {0};
+    struct zreladdr old = found->zimage ? found->zimage->zreladdr : (struct zreladdr){0};
+    struct optional addr = either(old.fixed, found->kernel.fixed_addr);
 
-    if (!zreladdr_read(zimage, &zreladdr) || zreladdr.known)
-        report_optional(report, "zreladdr", zreladdr, HEX);
+    if (addr.known || (found->zimage && !old.follows_rule))
+        report_optional(report, "zreladdr", addr, HEX);
 }
 
 static void report_layers(struct report *report, const struct input *input)
@@ -164,8 +169,8 @@ static void inspect(struct report *report, const struct input *input)
     }
     if (found->uimage)
         report_uimage(report, found->uimage->details);
-    if (found->zimage && !found->piggy)
-        report_linux_wrapper(report, found->zimage->file);
+    if (!found->piggy)
+        report_zreladdr(report, found);
     inspect_settings(report, found);
     report_layers(report, input);
     report_dtbs(report, found);

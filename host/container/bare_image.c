@@ -1,55 +1,78 @@
 /* The innermost layer: the Image, which has no header to say where it ends. */
 #include "host/container/container.h"
 #include "host/container/dtb.h"
+#include "host/kernel/extent.h"
 #include "host/kernel/image.h"
 #include "host/util/failure.h"
 
-/* Learns from the Image what no container has told. */
 bool container_take_image(struct place place)
 {
-    struct kernel *kernel = &place.found->kernel;
-    struct image_facts facts;
-
     if (place.data.size > MAX_IMAGE_SIZE)
         return failure("too large: the kernel has %zu bytes, and the limit is 256 MiB",
                        place.data.size);
     place_add_layer(place, "Image", &image_container, place.data.size)->details = place.found;
-    kernel->image = place.data;
-    kernel->big_endian |= image_is_big_endian(kernel->image);
-    if (image_recover(kernel->image, &facts)) {
-        kernel->text_offset = either(kernel->text_offset, known(facts.text_offset));
-        kernel->bss_size = either(kernel->bss_size, known(facts.bss_size));
-    }
-    return place.found->piggy || image_check_supported(kernel->image);
+    place.found->kernel.image = place.data;
+    image_learn(&place.found->kernel);
+    return true;
 }
 
-/* Where the Image ends, if only device trees or padding follow it; else the end of the place. */
-static size_t find_image_end(struct place place, const struct image_facts *facts)
+/* uClinux takes its root file system from the Image's end, before it clears the bss. */
+static bool is_root_file_system(struct span data)
 {
-    struct span rest = span_from(place.data, facts->size);
+    return span_matches(data, 0, "-rom1fs-", 8) || span_matches(data, 16, "Compressed ROMFS", 16);
+}
 
-    for (size_t end = facts->least_size; end <= facts->size; end++)
+/* Small sections may follow _edata, and zeros may be theirs; but none is all ones. */
+static bool is_erased_flash(struct span data)
+{
+    for (size_t i = 0; i < data.size; i++)
+        if (data.data[i] != UINT8_MAX)
+            return false;
+    return true;
+}
+
+/* Nothing from the start of the bss on belongs to the Image: the kernel overwrites it. */
+static size_t find_image_end(struct place place, const struct stext *stext,
+                             const struct extent *extent)
+{
+    struct span rest = span_from(place.data, extent->bss_start);
+
+    for (size_t end = extent_least_size(stext, extent); end <= extent->bss_start; end++) {
         if (dtb_recognise(span_from(place.data, end)))
             return end;
-    if (padding_size(rest) == rest.size)
-        return place.data.size - rest.size;
-    warnings_add(place.warnings,
-                 "the last %zu bytes lie in the kernel's bss; they stay in the Image", rest.size);
-    return place.data.size;
+        if (is_root_file_system(span_from(place.data, end)))
+            return place.data.size;
+    }
+    if (place.data.size < extent->bss_start)
+        return place.data.size;
+    /* Where the user, a header or a stream has said what the Image is, nothing is stale. */
+    if (padding_size(rest) != rest.size &&
+        (place.strictness == TAKE_AS_IMAGE || place.is_kernel || place.found->payload.codec)) {
+        warnings_add(place.warnings,
+                     "the last %zu bytes lie in the kernel's bss; they stay in the Image",
+                     rest.size);
+        return place.data.size;
+    }
+
+    uint32_t end = either(extent_data_end(stext, extent), known(extent->bss_start)).value;
+    return is_erased_flash(span_slice(place.data, end, extent->bss_start - end))
+               ? end
+               : extent->bss_start;
 }
 
 static bool open_image(struct place place)
 {
-    struct image_facts facts;
+    struct stext stext = stext_read(place.data);
+    struct extent extent;
     size_t size = place.data.size;
-    bool is_recovered = image_recover(place.data, &facts);
+    bool is_found = extent_find(&stext, &extent);
 
-    if (is_recovered ? size < facts.least_size : image_ends_early(place.data)) {
+    if (is_found ? size >= extent_least_size(&stext, &extent) : !image_ends_early(place.data)) {
+        size = is_found ? find_image_end(place, &stext, &extent) : size;
+    } else if (!stext.is_cortex_m && !image_is_xip(place.data)) { /* whose bss may be anywhere */
         if (place.strictness == REFUSE_UNKNOWN)
             return failure("the Image is cut short");
         warnings_add(place.warnings, "the Image seems to be cut short");
-    } else if (is_recovered) {
-        size = find_image_end(place, &facts);
     }
     if (!container_take_image(place_of(place, span_slice(place.data, 0, size))))
         return false;
@@ -59,9 +82,10 @@ static bool open_image(struct place place)
 
 static bool is_whole_image(struct span data)
 {
-    struct image_facts facts;
+    struct stext stext = stext_read(data);
+    struct extent extent;
 
-    return image_recover(data, &facts) && facts.size <= data.size;
+    return extent_find(&stext, &extent) && extent_least_size(&stext, &extent) <= data.size;
 }
 
 static bool replace_image(const struct layer *layer, const struct rebuilding *rebuilding,

@@ -1,6 +1,7 @@
 #include "host/container/container.h"
 
 #include "host/container/foreign.h"
+#include "host/kernel/image.h"
 #include "host/util/failure.h"
 
 enum { MAX_CONTAINER_DEPTH = 8 };
@@ -25,6 +26,10 @@ bool container_open(struct place place)
 
     if (place.data.size == 0)
         return failure(place.depth ? "the kernel in it is empty" : "the file is empty");
+    /* What a vendor adds to the entry code may look like a prefix, but the Image needs it. */
+    if ((container == &machine_id_container || container == &unknown_container) &&
+        image_starts_here(place.data))
+        container = &image_container;
     if (container != &image_container && container != &unknown_container &&
         place.depth >= MAX_CONTAINER_DEPTH)
         return failure("containers nested more than %d deep", MAX_CONTAINER_DEPTH);

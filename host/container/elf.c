@@ -3,6 +3,7 @@
 #include <libelf.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "host/container/container.h"
 #include "host/util/failure.h"
@@ -18,13 +19,16 @@ struct reader {
     const Elf32_Phdr *segments;
     size_t segment_count;
     struct bytes pieces; /* of struct piece */
+    uint32_t link_addr;  /* of the piece that comes first in the Image */
+    struct optional bss_start, bss_end;
+    uint64_t end; /* of the last thing in the file that a header tells of */
 };
 
 /* Bytes of the file that go into the Image. */
 struct piece {
     uint32_t file_offset;
     uint32_t size;
-    uint32_t load_addr;
+    uint32_t load_addr, link_addr;
 };
 
 struct symbols {
@@ -60,6 +64,12 @@ static bool check_machine(struct span file)
     }
 }
 
+static void note_use(struct reader *reader, uint64_t offset, uint64_t size)
+{
+    if (size)
+        reader->end = MAX(reader->end, offset + size);
+}
+
 static bool read_headers(struct reader *reader)
 {
     const Elf32_Ehdr *header = reader->header = elf32_getehdr(reader->elf);
@@ -68,9 +78,8 @@ static bool read_headers(struct reader *reader)
         return damaged();
     if (header->e_type == ET_REL)
         return failure("a relocatable object, not a linked kernel");
-    reader->result->kernel.big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
-    if (reader->result->kernel.big_endian && !(header->e_flags & EF_ARM_BE8))
-        return failure(BE32_REFUSAL);
+    if (header->e_ident[EI_DATA] == ELFDATA2MSB)
+        reader->result->kernel.order = header->e_flags & EF_ARM_BE8 ? ORDER_BE8 : ORDER_BE32;
 
     /* libelf takes a table that is cut off for an absent one. */
     reader->segments = elf32_getphdr(reader->elf);
@@ -79,9 +88,13 @@ static bool read_headers(struct reader *reader)
         reader->segment_count > MAX_SEGMENTS ||
         !span_holds(reader->file, header->e_shoff, header->e_shnum * sizeof(Elf32_Shdr)))
         return damaged();
-    for (size_t i = 0; i < reader->segment_count; i++)
+    note_use(reader, header->e_phoff, reader->segment_count * sizeof(Elf32_Phdr));
+    note_use(reader, header->e_shoff, header->e_shnum * sizeof(Elf32_Shdr));
+    for (size_t i = 0; i < reader->segment_count; i++) {
         if (reader->segments[i].p_type == PT_INTERP)
             return failure("a program for userspace, not a kernel");
+        note_use(reader, reader->segments[i].p_offset, reader->segments[i].p_filesz);
+    }
     return true;
 }
 
@@ -100,8 +113,10 @@ static uint32_t load_addr_of(const struct reader *reader, const Elf32_Shdr *sect
 
 static void add_piece(struct reader *reader, struct piece piece)
 {
-    if (reader->pieces.size == 0 || piece.load_addr < reader->result->load_addr)
+    if (reader->pieces.size == 0 || piece.load_addr < reader->result->load_addr) {
         reader->result->load_addr = piece.load_addr;
+        reader->link_addr = piece.link_addr;
+    }
     bytes_append(&reader->pieces, &piece, sizeof piece);
 }
 
@@ -127,6 +142,12 @@ static void read_symbols(const struct reader *reader, Elf_Scn *table, struct sym
     }
 }
 
+/* Kbuild drops these from the Image. Old linker scripts leave them at address 0. */
+static bool is_dropped(const char *name)
+{
+    return strcmp(name, ".note") == 0 || strcmp(name, ".note.gnu.build-id") == 0;
+}
+
 /* Until flatten() knows where the Image starts, image_offset holds the load address. */
 static void read_section(struct reader *reader, const Elf32_Shdr *header)
 {
@@ -135,13 +156,16 @@ static void read_section(struct reader *reader, const Elf32_Shdr *header)
     const char *name = elf_strptr(reader->elf, reader->header->e_shstrndx, header->sh_name);
 
     snprintf(section.name, sizeof section.name, "%.*s", SECTION_NAME_SIZE - 1, name ? name : "");
+    note_use(reader, header->sh_offset, header->sh_type == SHT_NOBITS ? 0 : section.size);
     if (header->sh_type == SHT_NOBITS) {
-        if (strcmp(section.name, ".bss") == 0)
-            result->kernel.bss_size = known(section.size);
-    } else if ((header->sh_flags & SHF_ALLOC) && section.size) {
+        if (strcmp(section.name, ".bss") == 0) {
+            reader->bss_start = known(section.addr);
+            reader->bss_end = known(section.addr + section.size);
+        }
+    } else if ((header->sh_flags & SHF_ALLOC) && section.size && !is_dropped(section.name)) {
         section.image_offset = known(load_addr_of(reader, header));
-        add_piece(reader,
-                  (struct piece){header->sh_offset, section.size, section.image_offset.value});
+        add_piece(reader, (struct piece){header->sh_offset, section.size,
+                                         section.image_offset.value, section.addr});
     } else if (strstr(section.name, "debug") || strcmp(section.name, ".symtab") == 0 ||
                strcmp(section.name, ".strtab") == 0) {
         result->debug_size += section.size;
@@ -159,7 +183,7 @@ static void read_segments(struct reader *reader)
 
         if (segment->p_type == PT_LOAD && skip < segment->p_filesz)
             add_piece(reader, (struct piece){segment->p_offset + skip, segment->p_filesz - skip,
-                                             segment->p_paddr + skip});
+                                             segment->p_paddr + skip, segment->p_vaddr + skip});
     }
 }
 
@@ -183,25 +207,8 @@ static bool read_sections(struct reader *reader, struct symbols *symbols)
     }
     if (symbol_table)
         read_symbols(reader, symbol_table, symbols);
-    else if (is_kernel_text(reader->header->e_entry))
-        symbols->text = known(reader->header->e_entry);
     if (reader->result->sections.size == 0)
         read_segments(reader);
-    return true;
-}
-
-static bool apply_symbols(struct elf_file *result, const struct symbols *symbols)
-{
-    if (symbols->xip_rom.known)
-        return failure(XIP_REFUSAL);
-    if (symbols->v7m_setup.known)
-        return failure(CORTEX_M_REFUSAL);
-    if (symbols->text.known)
-        result->kernel.text_offset = known(text_offset_of(symbols->text.value));
-    if (symbols->bss_start.known && symbols->bss_stop.known)
-        result->kernel.bss_size = known(symbols->bss_stop.value - symbols->bss_start.value);
-    if (symbols->init_begin.known && symbols->init_end.known)
-        result->init_size = known(symbols->init_end.value - symbols->init_begin.value);
     return true;
 }
 
@@ -239,6 +246,30 @@ static bool flatten(struct reader *reader)
     return true;
 }
 
+/* Up to about Linux 3.0, _text follows the init sections; so only the first byte's address counts.
+ */
+static void describe_kernel(const struct reader *reader, const struct symbols *symbols)
+{
+    struct elf_file *result = reader->result;
+    struct kernel *kernel = &result->kernel;
+    struct optional bss_start = either(symbols->bss_start, reader->bss_start);
+    struct optional bss_end = either(symbols->bss_stop, reader->bss_end);
+    uint32_t image_end = reader->link_addr + (uint32_t)kernel->image.size;
+
+    if (symbols->v7m_setup.known)
+        kernel->refusal = CORTEX_M_REFUSAL;
+    else if (symbols->xip_rom.known)
+        kernel->refusal = XIP_REFUSAL;
+    if (symbols->text.known || is_kernel_text(reader->link_addr))
+        kernel->link_addr = known(reader->link_addr);
+    if (bss_start.known && bss_end.known)
+        kernel->bss_size = known(
+            bss_end.value - (kernel->refusal ? bss_start.value : MIN(bss_start.value, image_end)));
+    if (symbols->init_begin.known && symbols->init_end.known)
+        result->init_size = known(symbols->init_end.value - symbols->init_begin.value);
+    result->size = (size_t)MIN(reader->end, reader->file.size);
+}
+
 static bool read_file(struct elf_file *elf, struct span file)
 {
     struct reader reader = {.result = elf, .file = file};
@@ -249,8 +280,9 @@ static bool read_file(struct elf_file *elf, struct span file)
     elf_version(EV_CURRENT);
     reader.elf = elf_memory((char *)file.data, file.size);
 
-    bool done = read_headers(&reader) && read_sections(&reader, &symbols) &&
-                apply_symbols(elf, &symbols) && flatten(&reader);
+    bool done = read_headers(&reader) && read_sections(&reader, &symbols) && flatten(&reader);
+    if (done)
+        describe_kernel(&reader, &symbols);
     elf_end(reader.elf);
     bytes_free(&reader.pieces);
     return done;
@@ -272,11 +304,12 @@ static bool open_elf(struct place place)
     place.found->elf = elf;
 
     struct place inside =
-        place_decoded(place, place_add_layer(place, "ELF", &elf_container, place.data.size), flat);
-    if (zimage_recognise(flat))
-        return container_open(inside);
+        place_decoded(place, place_add_layer(place, "ELF", &elf_container, elf->size), flat);
     place.found->kernel = elf->kernel;
-    return container_take_image(inside);
+    if (!(zimage_recognise(flat) ? container_open(inside) : container_take_image(inside)))
+        return false;
+    place_skip(place_take_dtbs(place_after(place, elf->size)));
+    return true;
 }
 
 const struct container elf_container = {

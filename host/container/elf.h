@@ -17,6 +17,7 @@ struct elf_file {
     struct bytes flat;     /* what `objcopy -O binary` gives */
     struct bytes sections; /* of struct elf_section */
     struct kernel kernel;  /* its image is `flat` */
+    size_t size;           /* of the file, without what is appended */
     uint32_t load_addr;
     struct optional init_size; /* what the kernel frees once it has booted */
     uint64_t debug_size;       /* debug sections and symbols */

@@ -1,7 +1,5 @@
 #include "host/container/foreign.h"
 
-#include "host/kernel/kernel.h"
-
 #define PATTERN(text) text, sizeof(text) - 1
 
 static const struct {
@@ -14,11 +12,6 @@ static const struct {
     {0x38, PATTERN("RSC\x05"), "a RISC-V Image, not a 32-bit ARM kernel"},
     {0x202, PATTERN("HdrS"), "an x86 bzImage, not a 32-bit ARM kernel"},
     {0, PATTERN("MZ\0\0zimg"), "an EFI zboot image, as arm64 has, not a 32-bit ARM kernel"},
-    /* A zImage's magic, and the three ways that stext starts, with their bytes swapped. */
-    {0x24, PATTERN("\x01\x6f\x28\x18"), BE32_REFUSAL},
-    {0, PATTERN("\xe3\x21\xf0\xd3"), BE32_REFUSAL},
-    {0, PATTERN("\xe1\x0f\x90\x00"), BE32_REFUSAL},
-    {4, PATTERN("\xe1\x0f\x90\x00"), BE32_REFUSAL},
     {4, PATTERN("1AY&SY"), "compressed with bzip2, which piggy does not read"},
     {0, PATTERN("070701"), "a cpio archive, such as an initrd, not a kernel"},
 };

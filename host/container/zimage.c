@@ -6,7 +6,7 @@
 #include "host/util/failure.h"
 #include "lib/image/format.h"
 
-#define HEADER_WORD(data, field) span_le32(data, offsetof(struct zimage_header, field))
+#define HEADER_WORD(data, field) header_word(data, offsetof(struct zimage_header, field))
 #define TAG_WORD(tag, field) span_le32(tag, offsetof(struct size_tag, field))
 #define THUMB_NOP_W 0x8000f3af
 #define OLD_EFI_NOP 0x13105a4d /* "MZ" in a test whose result goes unused */
@@ -14,6 +14,17 @@
 enum { MAX_TABLE_ENTRIES = 16, MAX_STREAMS_TRIED = 16 };
 
 enum { PE_CERTIFICATES = 152 }; /* where a PE32 header has their offset and size */
+
+static bool is_be32(struct span data)
+{
+    return span_be32(data, offsetof(struct zimage_header, magic)) == ZIMAGE_MAGIC;
+}
+
+/* BE8 keeps the header little-endian. */
+static uint32_t header_word(struct span data, size_t offset)
+{
+    return is_be32(data) ? span_be32(data, offset) : span_le32(data, offset);
+}
 
 bool zimage_recognise(struct span data)
 {
@@ -24,7 +35,8 @@ bool zimage_has_nops(struct span data)
 {
     uint32_t nop = HEADER_WORD(data, nops[3]);
 
-    return (nop == ARM_NOP || nop == OLD_EFI_NOP) && HEADER_WORD(data, nops[4]) == nop;
+    return (nop == ARM_NOP || nop == OLD_EFI_NOP || nop == THUMB_NOP_W) &&
+           HEADER_WORD(data, nops[4]) == nop;
 }
 
 bool zimage_is_sure(struct span data)
@@ -66,12 +78,19 @@ static void read_pe_header(struct zimage *zimage, struct span data)
                                    span_le32(pe, PE_CERTIFICATES + sizeof(uint32_t)));
 }
 
+/* Early BE8 kernels have the header of BE32, but their no-ops are little-endian. */
+static enum byte_order byte_order_of(struct span data)
+{
+    if (is_be32(data))
+        return span_le32(data, 0) == ARM_NOP ? ORDER_BE8 : ORDER_BE32;
+    return HEADER_WORD(data, byte_order) == __builtin_bswap32(ZIMAGE_BYTE_ORDER) ? ORDER_BE8
+                                                                                 : ORDER_LITTLE;
+}
+
 static bool read_header(struct zimage *zimage, struct span data)
 {
     uint32_t size = HEADER_WORD(data, end) - HEADER_WORD(data, start);
 
-    if (HEADER_WORD(data, nops[3]) == THUMB_NOP_W)
-        return failure(CORTEX_M_REFUSAL);
     if (data.size < sizeof(struct zimage_header))
         return failure("the zImage is cut short");
     if (size < sizeof(struct zimage_header))
@@ -81,9 +100,10 @@ static bool read_header(struct zimage *zimage, struct span data)
     *zimage = (struct zimage){
         .file = span_slice(data, 0, size),
         .rom_addr = HEADER_WORD(data, start),
-        .big_endian = HEADER_WORD(data, byte_order) == __builtin_bswap32(ZIMAGE_BYTE_ORDER),
+        .order = byte_order_of(data),
     };
-    read_table(zimage);
+    if (zimage->order != ORDER_BE32)
+        read_table(zimage);
     read_pe_header(zimage, data);
     return true;
 }
@@ -133,6 +153,10 @@ static bool decode_linux(const struct zimage *zimage, struct payload *payload, s
             return true;
         tried += format != NULL;
     }
+    if (zimage->order == ORDER_BE32)
+        return failure(
+            "a BE32 zImage that is damaged, or another with its bytes swapped: no stream "
+            "in it decodes to a kernel");
     return failure("the zImage is damaged: no stream in it decodes to a kernel");
 }
 
@@ -155,6 +179,27 @@ static struct place take_signature(struct place rest, struct span signature)
     return place_after(rest, gap + signature.size);
 }
 
+static void read_wrapper_code(struct place place, struct zimage *zimage)
+{
+    struct code code = {zimage->file, zimage->order};
+
+    zimage->zreladdr = zreladdr_read(code);
+    if (zimage->zreladdr.table_use)
+        zimage->machine_id = machine_id_read(code, zimage->zreladdr.table_use);
+    place.found->machine_id = either(zimage->machine_id.forced, place.found->machine_id);
+}
+
+/* What the wrapper knows of its kernel. */
+static struct kernel kernel_of(const struct zimage *zimage)
+{
+    bool is_cortex_m = HEADER_WORD(zimage->file, nops[3]) == THUMB_NOP_W;
+
+    return (struct kernel){.text_offset = either(zimage->text_offset, zimage->zreladdr.text_offset),
+                           .bss_size = zimage->bss_size,
+                           .order = zimage->order,
+                           .refusal = is_cortex_m ? CORTEX_M_REFUSAL : NULL};
+}
+
 static bool open_zimage(struct place place)
 {
     struct found_kernel *found = place.found;
@@ -171,9 +216,9 @@ static bool open_zimage(struct place place)
     arena_keep(place.arena, image);
     if (!decoded)
         return false;
-    found->kernel = (struct kernel){.text_offset = zimage->text_offset,
-                                    .bss_size = zimage->bss_size,
-                                    .big_endian = zimage->big_endian};
+    if (!found->piggy)
+        read_wrapper_code(place, zimage);
+    found->kernel = kernel_of(zimage);
     found->run_addr.known = false;
     found->has_unchecked_signature |= zimage->signature.size != 0;
     if (zimage->signature.size)

@@ -3,7 +3,8 @@
 #define HOST_CONTAINER_ZIMAGE_H
 
 #include "host/container/stream/stream.h"
-#include "host/kernel/kernel.h"
+#include "host/kernel/machine_id.h"
+#include "host/kernel/zreladdr.h"
 
 #define ARM_NOP 0xe1a00000
 #define EFI_NOP 0xe2255a4d /* starts with "MZ"; two of them cancel out */
@@ -13,7 +14,9 @@ struct zimage {
     struct span file;  /* up to the end that the header gives */
     uint32_t rom_addr; /* if it is linked to run from there, or 0 */
     struct optional size_word_offset, image_size, bss_size, text_offset;
-    bool big_endian;
+    enum byte_order order;
+    struct zreladdr zreladdr;     /* of Linux's own wrapper */
+    struct machine_id machine_id; /* likewise */
     bool has_efi_entry;
     struct span signature; /* the PE certificates, past `file` and any device trees */
 };

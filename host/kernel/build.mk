@@ -1,1 +1,1 @@
-HOST_SOURCES += $(addprefix host/kernel/,image.c write_through.c zreladdr.c)
+HOST_SOURCES += $(addprefix host/kernel/,code.c extent.c image.c machine_id.c stext.c write_through.c zreladdr.c)

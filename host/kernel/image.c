@@ -2,207 +2,143 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "host/kernel/extent.h"
 #include "host/util/failure.h"
-#include "lib/image/format.h"
-
-/* Instructions of stext, read as little-endian words; they are that in a BE8 kernel too. */
-#define SETEND_BE 0xf1010200
-#define ADR_R9_THUMB 0xe28f9001
-#define BX_R9 0xe12fff19
-#define MRS_R9_CPSR 0xe10f9000
-#define MSR_CPSR_SVC 0xe321f0d3
-#define MRC_R9_MIDR 0xee109f10
-#define LDR_SP_LITERAL 0xe59fd000
-#define SUB_R8_IMMEDIATE 0xe2488000
-#define THUMB_MRC_R9_MIDR 0x9f10ee10
-#define THUMB_LDR_SP_LITERAL 0xd000f8df
-#define THUMB_SUB_R8_IMMEDIATE 0x0800f1a8
+#include "lib/plan/layout.h"
 
 enum {
-    BL_OPCODE = 0xeb,
-    MIDR_READ_END = 0x80, /* stext has read the CPU's ID by this offset */
-    STEXT_SIZE = 0x100,
-    /* __mmap_switched_data follows __mmap_switched; before 2.6.37 it came first. */
-    TABLE_BEFORE = 0x40,
-    TABLE_AFTER = 0x140,
-    PAGE_SIZE = 0x1000,
+    LOWEST_PAGE_OFFSET = 1 << 30,
     PAGE_OFFSET_ALIGNMENT = 256 << 20,
-    XIP_AREA_SIZE = 16 << 20, /* below PAGE_OFFSET; only an XIP kernel runs there */
+    XIP_AREA_SIZE = 16 << 20,    /* below PAGE_OFFSET; only an XIP kernel runs there */
+    PAGE_TABLES_SIZE = 16 << 10, /* they end where the Image starts */
     MAX_VERSION_SIZE = 512,
 };
 
-/* What the entry code gives away. */
-struct stext {
-    struct optional switched_addr; /* the virtual address of __mmap_switched */
-    struct optional text_offset;   /* which kernels since 5.11 subtract from their own address */
-};
-
-bool image_is_big_endian(struct span image)
-{
-    return span_le32(image, 0) == SETEND_BE;
-}
-
-static uint32_t data_word(struct span image, size_t offset)
-{
-    return image_is_big_endian(image) ? span_be32(image, offset) : span_le32(image, offset);
-}
-
-static size_t first_instruction(struct span image)
-{
-    return image_is_big_endian(image) ? 4 : 0;
-}
-
-static bool is_thumb(struct span image)
-{
-    size_t start = first_instruction(image);
-
-    return span_le32(image, start) == ADR_R9_THUMB && span_le32(image, start + 4) == BX_R9;
-}
+#define HOLDS_TEXT(span, text) (memmem((span).data, (span).size, text, sizeof(text) - 1) != NULL)
 
 bool image_recognise(struct span data)
 {
-    size_t start = first_instruction(data);
-    uint32_t first = span_le32(data, start);
-    bool thumb = is_thumb(data);
-
-    if (!thumb && first != MSR_CPSR_SVC &&
-        span_le32(data, first >> 24 == BL_OPCODE ? start + 4 : start) != MRS_R9_CPSR)
-        return false;
-    for (size_t offset = 0; offset < MIDR_READ_END; offset += thumb ? 2 : 4)
-        if (span_le32(data, offset) == (thumb ? THUMB_MRC_R9_MIDR : MRC_R9_MIDR))
-            return true;
-    return false;
+    return stext_recognise(data);
 }
 
-static uint32_t rotate_right(uint32_t value, uint32_t count)
+bool image_starts_here(struct span data)
 {
-    return value >> count | value << (-count & 31);
-}
+    struct stext stext = stext_read(data);
+    struct extent extent;
 
-static void read_arm(struct stext *stext, struct span image, size_t offset)
-{
-    uint32_t word = span_le32(image, offset);
-
-    if ((word & ~0xfffU) == SUB_R8_IMMEDIATE)
-        stext->text_offset = known(rotate_right(word & 0xff, word >> 7 & 0x1e));
-    if ((word & ~0xfffU) == LDR_SP_LITERAL)
-        stext->switched_addr = known(data_word(image, offset + 8 + (word & 0xfff)));
-}
-
-static void read_thumb(struct stext *stext, struct span image, size_t offset)
-{
-    uint32_t word = span_le32(image, offset);
-    uint32_t second = word >> 16;
-
-    if ((word & 0x8f00fbff) == THUMB_SUB_R8_IMMEDIATE)
-        stext->text_offset = known(rotate_right(
-            0x80 | (second & 0x7f), (word >> 6 & 0x10) | (second >> 11 & 0xe) | (second >> 7 & 1)));
-    if ((word & 0xf000ffff) == THUMB_LDR_SP_LITERAL)
-        stext->switched_addr = known(data_word(image, (offset & ~3U) + 4 + (second & 0xfff)) & ~1U);
-}
-
-static struct stext read_stext(struct span image)
-{
-    struct stext stext = {0};
-    bool thumb = is_thumb(image);
-
-    if (!image_recognise(image))
-        return stext;
-    for (size_t at = 0; at < STEXT_SIZE && !stext.switched_addr.known; at += thumb ? 2 : 4)
-        (thumb ? read_thumb : read_arm)(&stext, image, at);
-    return stext;
-}
-
-/*
- * Whether the words at `offset` are those of __mmap_switched_data from the bss bounds on. Since
- * 4.15 the first stack follows, then processor_id, which is in the bss. Before, processor_id came
- * next, and the stack after two or three more pointers.
- */
-static bool is_table(struct span image, size_t offset, uint32_t text_addr)
-{
-    static const struct {
-        size_t stack, processor_id;
-    } layouts[] = {{8, 12}, {24, 8}, {20, 8}};
-    uint32_t bss_start = data_word(image, offset);
-    uint32_t bss_stop = data_word(image, offset + 4);
-
-    if (bss_start - text_addr <= offset || bss_start - text_addr > MAX_IMAGE_SIZE ||
-        bss_stop - bss_start > MAX_IMAGE_SIZE)
-        return false;
-    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
-        uint32_t stack = data_word(image, offset + layouts[i].stack);
-        uint32_t processor_id = data_word(image, offset + layouts[i].processor_id);
-
-        if (stack % PAGE_SIZE == PAGE_SIZE - 8 && text_addr < stack && stack < bss_start &&
-            bss_start <= processor_id && processor_id < bss_stop)
-            return true;
-    }
-    return false;
-}
-
-static struct image_facts facts_from_table(struct span image, size_t offset, uint32_t text_addr)
-{
-    uint32_t bss_start = data_word(image, offset);
-    uint32_t alignment = 1U << __builtin_ctz(bss_start | PAGE_SIZE);
-
-    return (struct image_facts){.text_offset = text_offset_of(text_addr),
-                                .bss_size = data_word(image, offset + 4) - bss_start,
-                                .size = bss_start - text_addr,
-                                .least_size = bss_start - text_addr - (alignment - 1)};
-}
-
-/*
- * stext holds the address of __mmap_switched, and each possible _text puts that at one offset in
- * the Image. Only beside the right one is there a table.
- */
-bool image_recover(struct span image, struct image_facts *facts)
-{
-    struct stext stext = read_stext(image);
-    uint32_t switched_addr = stext.switched_addr.value & ~3U;
-    unsigned found = 0;
-
-    for (size_t switched = (switched_addr - TEXT_REMAINDER) % TEXT_ALIGNMENT;
-         switched < image.size && switched < switched_addr; switched += TEXT_ALIGNMENT) {
-        uint32_t text_addr = switched_addr - (uint32_t)switched;
-
-        for (size_t offset = switched > TABLE_BEFORE ? switched - TABLE_BEFORE : 0;
-             offset < switched + TABLE_AFTER; offset += 4) {
-            if (is_table(image, offset, text_addr) && found++ == 0)
-                *facts = facts_from_table(image, offset, text_addr);
-        }
-    }
-    return found == 1 &&
-           (!stext.text_offset.known || stext.text_offset.value == facts->text_offset);
+    return extent_find(&stext, &extent) && extent.is_exact;
 }
 
 static bool runs_below_page_offset(const struct stext *stext)
 {
-    return stext->switched_addr.value % PAGE_OFFSET_ALIGNMENT >=
-           PAGE_OFFSET_ALIGNMENT - XIP_AREA_SIZE;
+    return stext->is_recognised &&
+           stext->targets[0] % PAGE_OFFSET_ALIGNMENT >= PAGE_OFFSET_ALIGNMENT - XIP_AREA_SIZE;
+}
+
+/* A vendor may have moved PAGE_OFFSET down there; but then the bss still follows the Image. */
+bool image_is_xip(struct span image)
+{
+    struct stext stext = stext_read(image);
+    struct extent extent;
+
+    return runs_below_page_offset(&stext) &&
+           !(extent_find(&stext, &extent) && extent_least_size(&stext, &extent) <= image.size);
 }
 
 bool image_ends_early(struct span image)
 {
-    struct stext stext = read_stext(image);
-    uint32_t past_page_offset = stext.switched_addr.value % PAGE_OFFSET_ALIGNMENT;
+    struct stext stext = stext_read(image);
 
-    return stext.text_offset.known && !runs_below_page_offset(&stext) &&
-           past_page_offset >= stext.text_offset.value + image.size;
+    return stext.is_recognised && stext.text_offset.known &&
+           stext.targets[0] % PAGE_OFFSET_ALIGNMENT >= stext.text_offset.value + image.size;
 }
 
-bool image_check_supported(struct span image)
+/* By the names in the record of its processor. */
+static bool names_cortex_m(struct span bytes)
 {
-    static const char m_profile_names[] = "armv7m\0v7m";
-    struct stext stext = read_stext(image);
-    struct image_facts facts;
+    return HOLDS_TEXT(bytes, "armv7m\0v7m\0");
+}
 
-    if (runs_below_page_offset(&stext) && !image_recover(image, &facts))
-        return failure(XIP_REFUSAL);
-    if (!image_recognise(image) &&
-        memmem(image.data, image.size, m_profile_names, sizeof m_profile_names))
-        return failure(CORTEX_M_REFUSAL);
-    return true;
+bool image_check_supported(struct span data)
+{
+    return !names_cortex_m(data) || failure(CORTEX_M_REFUSAL);
+}
+
+static const char *find_refusal(const struct kernel *kernel, const struct stext *stext)
+{
+    if (kernel->order == ORDER_BE32)
+        return BE32_REFUSAL;
+    if (stext->is_cortex_m || (!stext->is_recognised && names_cortex_m(kernel->image)))
+        return CORTEX_M_REFUSAL;
+    return image_is_xip(kernel->image) ? XIP_REFUSAL : NULL;
+}
+
+/* Two signs must agree: no page tables, and an address or a message that no other kernel has. */
+static bool lacks_mmu(const struct kernel *kernel, const struct stext *stext)
+{
+    uint32_t addr = kernel->link_addr.value;
+    bool may_be_virtual = addr >= LOWEST_PAGE_OFFSET && addr % TEXT_ALIGNMENT == TEXT_REMAINDER &&
+                          addr % PAGE_OFFSET_ALIGNMENT == text_offset_of(addr);
+
+    return !stext->builds_page_tables &&
+           (!may_be_virtual || HOLDS_TEXT(kernel->image, "Allocation of length %lu from process"));
+}
+
+/* Linux's size table and the size of .bss both leave out the gap between the Image and the bss. */
+static void learn_extent(struct kernel *kernel, const struct extent *extent)
+{
+    /* A file system that follows the Image is moved up past the bss, so that takes no less. */
+    uint32_t size = extent->bss_end - (uint32_t)MIN(kernel->image.size, extent->bss_start);
+
+    kernel->link_addr = either(kernel->link_addr, known(extent->link_addr));
+    if (kernel->link_addr.value == extent->link_addr)
+        kernel->bss_size = known(MAX(size, kernel->bss_size.value));
+    else
+        kernel->link_addr.known = false;
+}
+
+static void learn_addresses(struct kernel *kernel, const struct stext *stext)
+{
+    uint32_t addr = kernel->link_addr.value;
+    uint32_t after_tables = stext->page_tables_addr.value + PAGE_TABLES_SIZE;
+
+    kernel->lacks_mmu = lacks_mmu(kernel, stext);
+    if (kernel->lacks_mmu) {
+        kernel->lacks_cp15 = stext->is_recognised && !stext->reads_cpu_id;
+        kernel->fixed_addr = known(addr);
+        kernel->text_offset = either(kernel->text_offset, known(addr % SECTION_BYTES));
+    } else if (addr % TEXT_ALIGNMENT == TEXT_REMAINDER) {
+        kernel->text_offset =
+            either(kernel->text_offset, either(stext->text_offset, known(text_offset_of(addr))));
+        if (stext->page_tables_addr.known && (after_tables - addr) % SECTION_BYTES == 0)
+            kernel->fixed_addr = known(after_tables);
+    }
+}
+
+/* A kernel that does not adapt to its base is built for one, which may be any section. */
+static uint32_t base_alignment(const struct stext *stext)
+{
+    if (stext->patches_in_16_mib_steps)
+        return 16 << 20;
+    return stext->builds_page_tables && !stext->text_offset.known ? SECTION_BYTES : BASE_ALIGNMENT;
+}
+
+void image_learn(struct kernel *kernel)
+{
+    struct stext stext = stext_read(kernel->image);
+    struct extent extent;
+
+    if (kernel->order == ORDER_LITTLE)
+        kernel->order = stext.code.order;
+    if (!kernel->refusal)
+        kernel->refusal = find_refusal(kernel, &stext);
+    kernel->base_alignment = base_alignment(&stext);
+    if (!image_is_xip(kernel->image) && extent_find(&stext, &extent))
+        learn_extent(kernel, &extent);
+    if (kernel->link_addr.known)
+        learn_addresses(kernel, &stext);
 }
 
 /* Since 6.1 a placeholder without the build's number, "#1", comes before the real line. */

@@ -4,7 +4,14 @@
 
 #include "host/kernel/kernel.h"
 
-/* Sets `fixed` if an address is compiled in. False if neither that nor Linux's rule is seen. */
-bool zreladdr_read(struct span zimage, struct optional *fixed);
+/* With neither an address nor the rule, the wrapper has a way of its own. */
+struct zreladdr {
+    struct optional fixed;
+    bool follows_rule;           /* Linux's: the load address rounded down to 128 MiB, plus */
+    struct optional text_offset; /* this */
+    size_t table_use;            /* where the entry code ends by loading its own addresses, or 0 */
+};
+
+struct zreladdr zreladdr_read(struct code zimage);
 
 #endif

@@ -90,7 +90,7 @@ bool assemble_zimage(const struct recipe *recipe, struct packed *packed)
 
     struct piggy_header *header = (struct piggy_header *)zimage->data;
     header->zimage.end = (uint32_t)zimage->size;
-    if (recipe->kernel.big_endian)
+    if (recipe->kernel.order == ORDER_BE8)
         header->zimage.byte_order = __builtin_bswap32(ZIMAGE_BYTE_ORDER);
     header->size.size_word_offset = size_word_offset;
     header->size.bss_size = recipe->kernel.bss_size.value;

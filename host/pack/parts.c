@@ -11,6 +11,7 @@ bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
     } parts[] = {
         {"banner", settings->flags & FLAG_BANNER},
         {"write_through", image_avoids_write_back(recipe->kernel.image)},
+        {"cp15", !recipe->kernel.lacks_cp15},
         {"semihosting", settings->console.width == UART_SEMIHOSTING},
         {"register_writes", settings->writes.size != 0},
         {"drop_arguments", settings->dropped.size != 0},

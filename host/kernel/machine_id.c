@@ -1,0 +1,50 @@
+/* The wrapper keeps the id in r7, and a board's own code is linked in just after it is put there.
+ */
+#include "host/kernel/machine_id.h"
+
+#include <sys/param.h>
+
+#define MOV_R7_R1 0xe1a07001
+
+enum { R7 = 7 };
+
+/* Where a branch that is not a call goes, or 0. */
+static uint32_t branch_target(uint32_t word, size_t at)
+{
+    uint32_t words = ((word & 0xffffff) ^ 0x800000) - 0x800000;
+
+    return (word >> 24 & 0xf) == 0xa ? (uint32_t)at + 8 + words * 4 : 0;
+}
+
+static struct optional new_value(struct optional old, struct operation operation)
+{
+    bool has_old = old.known && operation.source == R7;
+
+    if (operation.kind == OPERATION_ADD)
+        return (struct optional){has_old, old.value + operation.value};
+    if (operation.kind == OPERATION_OR)
+        return (struct optional){has_old, old.value | operation.value};
+    return (struct optional){operation.kind == OPERATION_LOAD_LITERAL, operation.value};
+}
+
+struct machine_id machine_id_read(struct code zimage, size_t end)
+{
+    struct machine_id id = {0};
+    size_t at = 0;
+    size_t skippable_end = 0; /* a branch may pass over the code before this */
+
+    while (at < end && code_instruction(zimage, at) != MOV_R7_R1)
+        at += 4;
+    for (at += 4; at < end; at += 4) {
+        uint32_t word = code_instruction(zimage, at);
+
+        if (branch_target(word, at) <= end)
+            skippable_end = MAX(skippable_end, branch_target(word, at));
+        if (!code_may_write(word, R7))
+            continue;
+        id.forced = new_value(id.forced, code_decode(zimage, at, false));
+        id.forced.known &= at >= skippable_end;
+        id.may_change = !id.forced.known;
+    }
+    return id;
+}
