@@ -6,11 +6,13 @@ HOST_SOURCES := $(LIB_SOURCES) host/codec/codec.c \
     $(foreach codec,$(CODECS),$($(codec)_SOURCES) $($(codec)_HOST_SOURCES))
 HOST_SOURCES += $(addprefix host/cli/,arguments.c inspect.c inspect_settings.c pack.c \
     pack_options.c plan.c plan_loader.c plan_map.c report.c settings_options.c unpack.c verify.c)
-HOST_SOURCES += $(addprefix host/container/,bare_image.c compressed.c container.c dtb.c elf.c \
-    fit.c foreign.c input.c piggy.c place.c prefix.c uimage.c zimage.c)
+HOST_SOURCES += $(addprefix host/container/,android.c bare_image.c compressed.c container.c dtb.c \
+    elf.c foreign.c input.c layer.c mediatek.c piggy.c place.c prefix.c raspberry.c uimage.c zimage.c)
+HOST_SOURCES += $(addprefix host/container/fit/,hash.c open.c properties.c rebuild.c)
 HOST_SOURCES += $(addprefix host/container/stream/,gzip.c lz4.c lzma.c lzo.c stream.c zstd.c)
-HOST_SOURCES += $(addprefix host/util/,arena.c bytes.c failure.c file.c progress.c text.c \
-    warnings.c)
+HOST_SOURCES += $(addprefix host/util/,arena.c bytes.c failure.c file.c output.c progress.c \
+    text.c warnings.c)
+HOST_SOURCES += host/pack/losses.c
 include host/kernel/build.mk host/pack/build.mk
 
 EMBEDDED_FOLDER := $(or $(PREBUILT_KITS),$(KITS_FOLDER))

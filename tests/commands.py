@@ -1,8 +1,15 @@
 """The fixture `cli`, which runs the packer's commands on bytes, with and without sanitizers."""
 import functools
 import json
+import subprocess
 
 import pytest
+
+
+def tool(*arguments, **options):
+    """What another program prints."""
+    return subprocess.run(arguments, stdout=subprocess.PIPE, text=True, check=True,
+                          **options).stdout
 
 
 class Commands:

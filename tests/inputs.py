@@ -130,6 +130,15 @@ def fit(kernel, dtb, *, arch="arm", compression="none", algorithm="crc32"):
             }};""")
 
 
+def mediatek(kernel, name=b"KERNEL"):
+    return (words(0x58881688, len(kernel)) + name.ljust(32, b"\0")).ljust(512, b"\xff") + kernel
+
+
+def with_raspberry_trailer(kernel):
+    atoms = bytes(8) + words(1, 4) + b"DTOK" + b"4.4\0" + words(3) + b"KVer"
+    return kernel + bytes(-len(kernel) % 4) + atoms + words(len(atoms) + 12, 4) + b"RPTL"
+
+
 def machine_id_prefix(number):
     return words(0xE3A01C00 | number >> 8, 0xE3811000 | number & 0xFF)
 

@@ -1,5 +1,6 @@
 """Every kind of input gives the same kernel, as clean or as users really have it."""
 import lzma
+import re
 import subprocess
 
 import inputs
@@ -39,17 +40,18 @@ def test_container_and_padding_make_no_difference(cli, name):
     for padding in (b"", bytes(1001), b"\xff" * 4099):
         assert cli.unpack(CONTAINERS[name] + padding) == IMAGE
         assert cli.pack(CONTAINERS[name] + padding, "--format", "zimage") == expected
-        assert "after the kernel" not in cli.warnings
+        assert cli.warnings == ""
 
 
 @pytest.mark.parametrize("name", ["Image", "Image.gzip", "Image.lzma", "zImage.xz.table-6",
                                   "uImage", "FIT"])
 @pytest.mark.parametrize("size", [3, 12, 64, 70001])
-def test_vendor_header_is_skipped_and_named(cli, name, size):
+def test_vendor_header_is_dropped_only_on_request(cli, name, size):
     data = (b"ACME" * size)[:size] + CONTAINERS[name]
-    assert cli.pack(data, "--format", "zimage") == cli.pack(IMAGE)
-    cli.pack(data)
-    assert f"vendor header of {size} bytes is not carried over" in cli.warnings
+    assert cli.pack(IMAGE) == cli.pack(data, "--format", "zimage")
+    assert f"vendor header of {size} bytes at 0 is left out" in cli.warnings
+    assert re.search(f"vendor header of {size} bytes.* --discard header$", cli.refusal(data))
+    assert cli.pack(data, "--discard", "header") == cli.pack(CONTAINERS[name])
 
 
 def test_own_image_at_an_odd_offset(cli, codec):
@@ -72,8 +74,9 @@ def test_appended_trees_are_kept(cli, name, trees):
 
 
 def test_tree_in_the_next_partition_is_not_taken_for_appended(cli):
-    assert cli.pack(IMAGE) == cli.pack(ZIMAGE + b"\xff" * 512 + DTB)
-    assert "after the kernel are not carried over" in cli.warnings
+    dump = ZIMAGE + b"\xff" * 512 + DTB
+    assert re.search(f"other data of {512 + len(DTB)} bytes.* --discard data$", cli.refusal(dump))
+    assert cli.pack(dump, "--discard", "data") == cli.pack(IMAGE)
 
 
 def test_fit_gives_the_tree_of_its_default_configuration(cli):

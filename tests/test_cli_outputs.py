@@ -8,6 +8,7 @@ import subprocess
 
 import inputs
 import pytest
+from commands import tool
 from inputs import flipped, linux_image, linux_zimage, tree, uimage, word_at
 
 from qemu import sample
@@ -22,10 +23,6 @@ SETTINGS = ("--zreladdr", "0x60208000", "--machine-id", "2272", "--cmdline", "a=
             "--cmdline-from", "both", "--drop-arg", "root=", "--drop-arg", "rw", "--banner",
             "--write-reg", "0x10=1", "--write-reg", "0x14=2K", "--console", "pl011:0x10009000",
             "--ignore-loader-memory", "--ignore-trailing-dtb")
-
-
-def tool(*arguments):
-    return subprocess.run(arguments, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def test_header_has_what_loaders_read(cli, codec):
@@ -61,7 +58,8 @@ def test_repack_keeps_the_uimage_with_its_fields_and_files(cli):
 
 
 def test_entry_point_past_a_dropped_header_is_moved(cli):
-    assert cli.pack(uimage(b"v" * 512 + ZIMAGE, entry=0x8200)) == uimage(cli.pack(IMAGE))
+    assert cli.pack(uimage(b"v" * 512 + ZIMAGE, entry=0x8200), "--discard", "header") \
+        == uimage(cli.pack(IMAGE))
 
 
 def test_bare_image_still_runs_where_its_uimage_put_it(cli):
@@ -91,14 +89,16 @@ def test_repack_keeps_flash_kernels_machine_id(cli):
         == uimage(cli.pack(IMAGE, "--machine-id", "0x831"))
 
 
-def test_repack_says_that_it_drops_a_signature(cli):
+def test_repack_drops_a_signature_only_on_request(cli):
     pe_offset = 0x80
     signed = inputs.patched(linux_zimage(IMAGE, code=inputs.AUTO_ZRELADDR + bytes(400)), 0, b"MZ")
     signed = inputs.patched(signed, 0x3C, inputs.words(pe_offset))
     signed = inputs.patched(signed, pe_offset, b"PE\0\0")
     signed = inputs.patched(signed, pe_offset + 152, inputs.words(len(signed), 4)) + b"sign"
-    cli.pack(signed)
-    assert cli.warnings == "piggy: warning: the signature is not carried over\n"
+    for options in [], ["--format", "zimage"], ["--discard", "data"]:
+        assert cli.refusal(signed, *options).endswith("give --discard signature")
+    assert "signature" not in cli.layers(cli.pack(signed, "--discard", "signature"))
+    assert "signature of 4 bytes" in cli.verify(signed)
     assert cli.inspect(signed)["efi_entry"] and cli.layers(signed)[-1] == "signature"
 
 

@@ -44,6 +44,7 @@ BAD_INPUTS = {
     "BE32-zImage": (swapped(ZIMAGE), "BE32"),
     "Cortex-M-Image": (b"\1" * 99 + b"armv7m\0v7m\0", "Cortex-M"),
     "damaged-uImage-header": (flipped(uimage(ZIMAGE), 33), "CRC of its header"),
+    "damaged-uImage-magic": (flipped(uimage(ZIMAGE), 1), "wrong magic"),
     "damaged-uImage-data": (flipped(uimage(ZIMAGE), 64), "CRC of its data"),
     "damaged-zImage-magic": (flipped(ZIMAGE, 0x24), "magic"),
     "misaligned-ELF-segments": (patched(vmlinux(IMAGE), 28, words(50)), "damaged"),
@@ -101,33 +102,6 @@ def test_damaged_appended_tree_stops_only_what_needs_it(cli):
     assert cli.pack(data, "--no-dtb") == cli.pack(IMAGE)
 
 
-def test_paths_that_cannot_be_read(cli):
-    assert "Is a directory" in cli.refusal(cli.folder)
-    assert r"no\x0asuch: No such file" in cli.refusal(cli.folder / "no\nsuch")
-    assert "not a device tree" in cli.refusal(IMAGE, "--dtb", cli.file(b"text", "dtb"))
-    assert "no device tree" in cli.refusal(IMAGE, "--dtb", cli.folder / "x", command="unpack")
-
-
-def test_paths_that_cannot_be_written(cli):
-    assert "No such file" in cli.refusal(IMAGE, "-o", cli.folder / "missing/zImage")
-    assert "Is a directory" in cli.refusal(IMAGE, "-o", cli.folder)
-    assert "No space left" in cli.refusal(IMAGE, "-o", "/dev/full")
-    assert "No such file" in cli.refusal(ZIMAGE + tree(), "--dtb", cli.folder / "missing/dtb",
-                                         command="unpack")
-
-
-def test_write_that_fails_halfway_leaves_nothing_behind(cli):
-    assert "cannot write" in cli.refusal(IMAGE, **limit(resource.RLIMIT_FSIZE, 8192))
-
-
-def test_output_keeps_its_link_and_its_mode(cli):
-    target = cli.file(b"old", "target")
-    target.chmod(0o640)
-    cli.output.symlink_to(target)
-    assert cli.unpack(ZIMAGE) == IMAGE == target.read_bytes()
-    assert cli.output.is_symlink() and target.stat().st_mode & 0o777 == 0o640
-
-
 def zeros(*compressor):
     return subprocess.run(f"head -c {HUGE} /dev/zero | {' '.join(compressor)}", shell=True,
                           stdout=subprocess.PIPE, check=True).stdout
@@ -156,6 +130,32 @@ without_sanitizers = pytest.mark.parametrize("cli", ["piggy"], indirect=True)
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_kernel_past_the_limit_is_refused_in_little_memory(cli, name):
     assert "256 MiB" in cli.refusal(TOO_LARGE[name](), **limit(resource.RLIMIT_AS, 160 << 20))
+
+
+@without_sanitizers
+def test_streams_inside_streams_are_refused_in_little_memory(cli):
+    data = IMAGE
+    filler = subprocess.run("head -c 200M /dev/zero | zstd -1", shell=True, stdout=subprocess.PIPE,
+                            check=True).stdout
+    for _ in range(7):
+        data = compress("zstd", data) + filler
+    assert "another stream" in cli.refusal(data, **limit(resource.RLIMIT_AS, 160 << 20))
+
+
+@without_sanitizers
+def test_streams_that_hide_behind_headers_are_bounded_too(cli):
+    data = IMAGE
+    filler = subprocess.run("head -c 100M /dev/zero | zstd -1", shell=True, stdout=subprocess.PIPE,
+                            check=True).stdout
+    for _ in range(4):
+        data = uimage(compress("zstd", data) + filler)
+    assert "eight times the file" in cli.refusal(data)
+
+
+def test_many_empty_streams_take_no_time(cli):
+    empty = compress("xz", b"") * 3000
+    assert "empty" in cli.refusal(empty, **limit(resource.RLIMIT_CPU, 20))
+    assert cli.unpack(empty + compress("xz", IMAGE), **limit(resource.RLIMIT_CPU, 20)) == IMAGE
 
 
 @without_sanitizers
@@ -191,6 +191,7 @@ def test_settings_that_could_not_boot(cli, options, cause):
     "--codec rar", "--format exe", "--bss-size 4G", "--bss-size -1", "--bss-size 0x", "--load 0",
     "--max-size 1MB", "--write-reg 4", "--write-reg 2=1", "--console pl011", "--console tty:0",
     "--console pl011:1", "--cmdline-from me", "--drop-arg a=b", "--name x", "--unknown", "--dtb",
+    "--discard all",
     "--format uimage --entry 0", "--dtb x --no-dtb", "second-input"])
 def test_wrong_usage(cli, options):
     cli.refusal(IMAGE, *options.split(), status=2)

@@ -103,16 +103,17 @@ static void report_zreladdr(struct report *report, const struct found_kernel *fo
 
 static void report_layers(struct report *report, const struct input *input)
 {
-    static const struct column columns[] = {
-        {"depth", 5}, {"kind", -13}, {"offset", 10}, {"size", 10}, {0}};
+    static const struct column columns[] = {{"depth", 5}, {"kind", -13}, {"offset", 10},
+                                            {"size", 10}, {"name", 0},   {0}};
 
     report_table(report, "layers", columns);
     for (const struct layer *layer = input->whole.first_inner; layer;
-         layer = layer_following(layer)) {
+         layer = layer_following(layer, &input->whole)) {
         report_number(report, NULL, layer->depth, DECIMAL);
         report_text(report, NULL, layer->kind);
         report_number(report, NULL, layer->offset, HEX);
         report_number(report, NULL, layer->data.size, DECIMAL);
+        report_text(report, NULL, layer->name);
     }
     report_table_end(report);
 }
@@ -135,7 +136,7 @@ static void report_dtbs(struct report *report, const struct found_kernel *found)
 
     report_table(report, "dtbs", columns);
     report_dtb_rows(report, found->dtbs);
-    report_dtb_rows(report, found->fit_dtb);
+    report_dtb_rows(report, found->container_dtbs);
     report_table_end(report);
 }
 
@@ -192,7 +193,7 @@ static bool run(const char *input_path, void *fields)
 
     if (loaded)
         inspect(&(struct report){.json = request->json}, &input);
-    warnings_finish(&warnings, false);
+    warnings_finish(&warnings, loaded);
     input_free(&input);
     return loaded;
 }

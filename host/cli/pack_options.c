@@ -1,6 +1,7 @@
 #include "host/cli/pack_options.h"
 
 #include "host/cli/arguments.h"
+#include "host/pack/losses.h"
 #include "host/pack/request.h"
 
 #define FIELD(name) offsetof(struct pack_request, name)
@@ -27,6 +28,11 @@ static void read_format(void *field, const char *name, const char *text)
     *(enum format *)field = FORMAT_ZIMAGE + parse_choice(name, text, format_name);
 }
 
+static void read_discard(void *field, const char *name, const char *text)
+{
+    *(unsigned *)field |= 1U << parse_choice(name, text, loss_name);
+}
+
 const struct command_option kernel_options[] = {
     {"codec", "NAME", "dense (the default), gzip, lz4 or xz", read_codec, FIELD(codec)},
     {"text-offset", "N", "the kernel's offset from the start of RAM", read_number,
@@ -41,6 +47,9 @@ const struct command_option kernel_options[] = {
 const struct command_option file_options[] = {
     {"format", "NAME", "zimage, uimage, elf or stream; by default as the input", read_format,
      FIELD(format)},
+    {"kernel", "FILE", "put this kernel in place of the input's", read_text, FIELD(kernel_path)},
+    {"discard", "WHAT", "signature, header or data; lets a repack lose that; may be repeated",
+     read_discard, FIELD(discards)},
     {"max-size", "N", "fail if the whole output is larger", read_number, FIELD(max_size)},
     {"load", "ADDR", "the load address of a uImage or an ELF file", read_number,
      FIELD(uimage.load)},

@@ -46,7 +46,7 @@ static bool load_image(struct dry_run *run, const char *path, const struct pack_
         run->dtbs = found->dtbs;
         return input_check_dtbs(found);
     }
-    if (!pack_zimage(found, request, &run->warnings, &run->packed))
+    if (!pack_zimage(found, &found->kernel, request, &run->warnings, &run->packed))
         return false;
     run->header = (const struct piggy_header *)run->packed.zimage.data;
     run->dtbs = span_from(span_of(run->packed.zimage), run->header->zimage.end);

@@ -10,7 +10,8 @@ static bool unpack(const struct found_kernel *found, const struct request *reque
 {
     const struct output outputs[] = {
         {.path = request->output_path, .content = found->kernel.image},
-        {.path = request->dtb_path, .content = found->dtbs.size ? found->dtbs : found->fit_dtb},
+        {.path = request->dtb_path,
+         .content = found->dtbs.size ? found->dtbs : found->container_dtbs},
     };
 
     if (!request->dtb_path)
@@ -27,7 +28,7 @@ static bool run(const char *input_path, void *request)
     bool done =
         input_load(&input, input_path, REFUSE_UNKNOWN, &warnings) && unpack(&input.found, request);
 
-    warnings_finish(&warnings, false);
+    warnings_finish(&warnings, done);
     input_free(&input);
     return done;
 }

@@ -8,8 +8,9 @@ enum { MAX_CONTAINER_DEPTH = 8 };
 
 /* The first that recognises a file counts, and the last takes any. */
 static const struct container *const containers[] = {
-    &elf_container,    &uimage_container, &fit_container,    &machine_id_container,
-    &zimage_container, &image_container,  &stream_container, &unknown_container};
+    &elf_container,      &uimage_container,    &fit_container,        &android_container,
+    &mediatek_container, &raspberry_container, &machine_id_container, &zimage_container,
+    &image_container,    &stream_container,    &unknown_container};
 
 const struct container *container_recognise(struct span data)
 {
@@ -33,6 +34,9 @@ bool container_open(struct place place)
     if (container != &image_container && container != &unknown_container &&
         place.depth >= MAX_CONTAINER_DEPTH)
         return failure("containers nested more than %d deep", MAX_CONTAINER_DEPTH);
+    if ((container == &stream_container || container == &zimage_container) &&
+        !*place.decoding_budget)
+        return failure("too large: its streams hold more than 256 MiB and eight times the file");
     return container->open(place);
 }
 
@@ -51,4 +55,9 @@ bool container_rebuild_inside(const struct layer *layer, const struct rebuilding
         if (inner->container && !inner->container->rebuild(inner, rebuilding, out))
             return false;
     return true;
+}
+
+bool container_enters_zimage(uint32_t entry_offset)
+{
+    return entry_offset <= offsetof(struct zimage_header, branch);
 }

@@ -17,6 +17,7 @@ struct place {
     struct found_kernel *found;
     bool is_kernel; /* says a header, so bytes that we do not know are an Image */
     enum strictness strictness;
+    uint64_t *decoding_budget; /* bytes; once it is spent, no further stream is opened */
     struct arena *arena;
     struct warnings *warnings;
 };
@@ -31,6 +32,7 @@ struct rebuilding {
     /* Appends what takes the place of a kernel, with its wrapper and its appended trees. */
     bool (*replace)(const struct rebuilding *rebuilding, const struct found_kernel *found,
                     struct bytes *out);
+    const void *context; /* for `replace` */
     const struct uimage_request *uimage;
     struct warnings *warnings;
 };
@@ -41,6 +43,7 @@ struct container {
     /* Whether what was recognised in the midst of a file is surely a kernel's. May be NULL. */
     bool (*confirm)(struct span data);
     bool is_costly_to_confirm;
+    bool is_kept; /* around the new zImage, by `rebuild` */
     /* Adds its layer, opens what it holds, and accounts for the bytes that follow it. */
     bool (*open)(struct place place);
     /* Appends the container as it is with each kernel replaced. */
@@ -48,8 +51,9 @@ struct container {
                     struct bytes *out);
 };
 
-extern const struct container elf_container, uimage_container, fit_container, machine_id_container,
-    zimage_container, image_container, stream_container, unknown_container;
+extern const struct container elf_container, uimage_container, fit_container, android_container,
+    mediatek_container, raspberry_container, machine_id_container, zimage_container,
+    image_container, stream_container, unknown_container;
 
 /* The container that starts `data`, or unknown_container. */
 const struct container *container_recognise(struct span data);
@@ -61,6 +65,9 @@ bool container_open_kernel(struct place place, bool is_compressed);
 /* The `rebuild` of a container that the new zImage makes needless: only what it holds is left. */
 bool container_rebuild_inside(const struct layer *layer, const struct rebuilding *rebuilding,
                               struct bytes *out);
+
+/* Whether a loader that enters a kernel this far past its start would start a zImage. */
+bool container_enters_zimage(uint32_t entry_offset);
 
 /* In bare_image.c. Takes all of the place as the Image. */
 bool container_take_image(struct place place);
@@ -86,7 +93,10 @@ struct layer *place_add_stream(struct place place, struct payload payload);
  */
 struct place place_take_dtbs(struct place place);
 
-/* Accounts for bytes after the kernel that we cannot use. */
+/* Records a signature, which covers the kernel and so cannot outlive it. */
+struct layer *place_add_signature(struct place place, size_t size);
+
+/* Accounts for bytes that belong to nothing that we know: padding, or other data. */
 void place_skip(struct place rest);
 
 #endif

@@ -23,6 +23,9 @@ struct place place_inside(struct place place, struct layer *layer, struct span p
 
 struct place place_decoded(struct place place, struct layer *layer, struct span content)
 {
+    uint64_t *budget = place.decoding_budget;
+
+    *budget -= content.size < *budget ? content.size : *budget;
     place.offset = 0;
     place.data = content;
     return place_inside(place, layer, content);
@@ -75,22 +78,24 @@ struct place place_take_dtbs(struct place place)
     return place_of(place, rest);
 }
 
+struct layer *place_add_signature(struct place place, size_t size)
+{
+    struct layer *layer = place_add_layer(place, "signature", NULL, size);
+
+    layer->loss = LOSS_SIGNATURE;
+    layer->is_unchecked = true;
+    return layer;
+}
+
 void place_skip(struct place rest)
 {
     bool is_padding = padding_size(rest.data) == rest.data.size;
 
-    if (rest.data.size)
-        place_add_layer(rest, is_padding ? "padding" : "other data", NULL, rest.data.size);
-    if (!is_padding)
-        warnings_add(rest.warnings, "the %zu bytes after the kernel are not carried over",
-                     rest.data.size);
-}
+    if (rest.data.size == 0)
+        return;
 
-const struct layer *layer_following(const struct layer *layer)
-{
-    if (layer->first_inner)
-        return layer->first_inner;
-    while (layer && !layer->next)
-        layer = layer->outer;
-    return layer ? layer->next : NULL;
+    struct layer *layer =
+        place_add_layer(rest, is_padding ? "padding" : "other data", NULL, rest.data.size);
+    layer->loss = is_padding ? LOSS_NONE : LOSS_OTHER_DATA;
+    layer->is_unchecked = !is_padding;
 }

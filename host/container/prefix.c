@@ -1,6 +1,7 @@
 /* What may come before a kernel: flash-kernel's machine id, or a header that we do not know. */
 #include "host/container/container.h"
 #include "host/container/foreign.h"
+#include "host/container/uimage.h"
 #include "host/kernel/image.h"
 #include "host/util/failure.h"
 
@@ -12,13 +13,10 @@ enum { MACHINE_ID_PREFIX_SIZE = 8, MAX_VENDOR_HEADER_SIZE = 1 << 20 };
 /* Some checks read much of the file; a header full of magic numbers must not repeat them often. */
 enum { MAX_COSTLY_CHECKS = 8 };
 
-static bool open_after_prefix(struct place place, const char *kind,
-                              const struct container *container, size_t size)
+static bool open_after_prefix(struct place place, struct layer *prefix)
 {
-    struct layer *layer = place_add_layer(place, kind, container, size);
-
-    place.found->run_addr.value += (uint32_t)size;
-    return container_open(place_inside(place, layer, span_from(place.data, size)));
+    place.found->run_addr.value += (uint32_t)prefix->data.size;
+    return container_open(place_inside(place, prefix, span_from(place.data, prefix->data.size)));
 }
 
 /* The number that flash-kernel's two instructions at the start of `data` put in r1. */
@@ -43,7 +41,8 @@ static bool has_zimage_after_machine_id(struct span data)
 static bool open_machine_id(struct place place)
 {
     place.found->machine_id = machine_id_of(place.data);
-    return open_after_prefix(place, "machine id", &machine_id_container, MACHINE_ID_PREFIX_SIZE);
+    return open_after_prefix(
+        place, place_add_layer(place, "machine id", &machine_id_container, MACHINE_ID_PREFIX_SIZE));
 }
 
 /* The new stub sets the machine id itself. */
@@ -75,6 +74,8 @@ static bool open_unknown(struct place place)
 {
     if (foreign_refusal(place.data))
         return failure("%s", foreign_refusal(place.data));
+    if (uimage_lacks_only_magic(place.data))
+        return failure("the uImage is damaged: wrong magic number");
 
     bool is_image = place.is_kernel || place.strictness == TAKE_AS_IMAGE;
     size_t header_size = vendor_header_size(place.data);
@@ -84,9 +85,13 @@ static bool open_unknown(struct place place)
         (!header_size || stream_recognise(span_from(place.data, header_size))))
         return failure("the zImage is damaged or cut short: it lacks the magic number");
     if (header_size) {
-        warnings_add(place.warnings, "the vendor header of %zu bytes is not carried over",
-                     header_size);
-        return open_after_prefix(place, "vendor header", &unknown_container, header_size);
+        struct layer *header =
+            place_add_layer(place, "vendor header", &unknown_container, header_size);
+
+        /* It may hold the kernel's size or sum, which we could not renew. */
+        header->loss = LOSS_VENDOR_HEADER;
+        header->is_unchecked = true;
+        return open_after_prefix(place, header);
     }
     if (is_image)
         return container_take_image(place);

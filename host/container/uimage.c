@@ -8,7 +8,7 @@
 
 #include "host/util/failure.h"
 
-enum { MAGIC = 0x27051956, ARCH_ARM = 2, ARCH_ARM64 = 22, WORD = 4 };
+enum { MAGIC = 0x27051956, ARCH_ARM64 = 22, WORD = 4 };
 
 /* Words are big-endian. */
 struct header {
@@ -34,6 +34,22 @@ static bool recognise(struct span data)
     return span_be32(data, 0) == MAGIC;
 }
 
+bool uimage_lacks_only_magic(struct span data)
+{
+    struct header header;
+
+    if (data.size < sizeof header)
+        return false;
+    memcpy(&header, data.data, sizeof header);
+    header.magic = htobe32(MAGIC);
+    return header.header_crc == header_crc(header);
+}
+
+static bool holds_uimage(struct span data)
+{
+    return recognise(span_from(data, UIMAGE_HEADER_SIZE));
+}
+
 static bool read_header(struct header *header, struct span data)
 {
     if (data.size < sizeof *header)
@@ -42,7 +58,7 @@ static bool read_header(struct header *header, struct span data)
     if (header->header_crc != header_crc(*header))
         return failure("the uImage is damaged: wrong CRC of its header");
     return header->type == UIMAGE_KERNEL || header->type == UIMAGE_MULTI ||
-           header->type == UIMAGE_NOLOAD ||
+           header->type == UIMAGE_NOLOAD || holds_uimage(data) ||
            failure("a uImage of type %u, such as an initrd or a script, not a kernel",
                    header->type);
 }
@@ -51,7 +67,8 @@ static bool holds_kernel(struct span data)
 {
     struct header header;
 
-    return read_header(&header, data);
+    return read_header(&header, data) &&
+           (!holds_uimage(data) || read_header(&header, span_from(data, UIMAGE_HEADER_SIZE)));
 }
 
 /* The files' sizes come first and end with 0; each file but the last is padded to a word. */
@@ -78,7 +95,7 @@ static bool read_uimage(struct uimage *uimage, struct span data)
 
     if (!read_header(&header, data))
         return false;
-    if (header.arch != ARCH_ARM)
+    if (header.arch != UIMAGE_ARCH_ARM && !holds_uimage(data))
         return failure("a uImage for %s, not for 32-bit ARM",
                        header.arch == ARCH_ARM64 ? "arm64" : "another architecture");
 
@@ -93,6 +110,8 @@ static bool read_uimage(struct uimage *uimage, struct span data)
                               .load = be32toh(header.load),
                               .entry = be32toh(header.entry),
                               .os = header.os,
+                              .arch = header.arch,
+                              .holds_uimage = holds_uimage(data),
                               .type = header.type,
                               .is_compressed = header.compression != 0,
                               .kernel = body,
@@ -127,7 +146,7 @@ void uimage_write(const struct uimage *uimage, struct bytes *out)
                             .entry = htobe32(uimage->entry),
                             .data_crc = data_crc(body),
                             .os = uimage->os,
-                            .arch = ARCH_ARM,
+                            .arch = uimage->arch,
                             .type = uimage->type};
     memcpy(header.name, uimage->name, strlen(uimage->name));
     header.header_crc = header_crc(header);
@@ -144,14 +163,12 @@ static bool open_uimage(struct place place)
 
     struct layer *layer = place_add_layer(place, "uImage", &uimage_container, uimage->size);
     layer->details = uimage;
-    uimage->is_inner = found->uimage != NULL;
-    if (uimage->is_inner)
-        warnings_add(place.warnings, "the inner uImage header is not carried over");
-    else
+    if (!found->uimage)
         found->uimage = layer;
     found->run_addr = (struct optional){uimage->type != UIMAGE_NOLOAD, uimage->load};
     found->has_checksum = true;
-    if (!container_open_kernel(place_inside(place, layer, uimage->kernel), uimage->is_compressed))
+    if (!container_open_kernel(place_inside(place, layer, uimage->kernel),
+                               uimage->is_compressed && !uimage->holds_uimage))
         return false;
     if (uimage->other_files.size)
         place_add_layer(place_inside(place, layer, uimage->other_files), "other files", NULL,
@@ -173,7 +190,7 @@ static void choose_addresses(struct uimage *uimage, const struct uimage_request 
 
     uint32_t start = uimage->type == UIMAGE_NOLOAD ? 0 : uimage->load;
     /* mkimage -x has the header loaded too. */
-    if (uimage->entry - start <= offsetof(struct zimage_header, branch) ||
+    if (uimage->holds_uimage || container_enters_zimage(uimage->entry - start) ||
         uimage->entry - start == UIMAGE_HEADER_SIZE)
         return;
     warnings_add(warnings, "the entry point %#x is not the start of the zImage%s", uimage->entry,
@@ -206,13 +223,14 @@ static bool rebuild_uimage(const struct layer *layer, const struct rebuilding *r
                            struct bytes *out)
 {
     struct uimage uimage = *(const struct uimage *)layer->details;
+    struct rebuilding inner = *rebuilding;
     struct bytes kernel = {0};
 
-    if (uimage.is_inner)
-        return container_rebuild_inside(layer, rebuilding, out);
+    /* The options are for the outermost header. */
+    inner.uimage = &(struct uimage_request){.name = NULL};
 
     bool done = uimage_apply(&uimage, rebuilding->uimage, rebuilding->warnings) &&
-                container_rebuild_inside(layer, rebuilding, &kernel);
+                container_rebuild_inside(layer, &inner, &kernel);
 
     uimage.kernel = span_of(kernel);
     if (done)
@@ -224,6 +242,7 @@ static bool rebuild_uimage(const struct layer *layer, const struct rebuilding *r
 const struct container uimage_container = {
     .recognise = recognise,
     .confirm = holds_kernel,
+    .is_kept = true,
     .open = open_uimage,
     .rebuild = rebuild_uimage,
 };

@@ -175,7 +175,7 @@ static struct place take_signature(struct place rest, struct span signature)
 
     size_t gap = (size_t)(signature.data - rest.data.data);
     place_skip(place_of(rest, span_slice(rest.data, 0, gap)));
-    place_add_layer(place_after(rest, gap), "signature", NULL, signature.size);
+    place_add_signature(place_after(rest, gap), signature.size);
     return place_after(rest, gap + signature.size);
 }
 
@@ -220,9 +220,6 @@ static bool open_zimage(struct place place)
         read_wrapper_code(place, zimage);
     found->kernel = kernel_of(zimage);
     found->run_addr.known = false;
-    found->has_unchecked_signature |= zimage->signature.size != 0;
-    if (zimage->signature.size)
-        warnings_add(place.warnings, "the signature is not carried over");
     if (zimage->rom_addr)
         warnings_add(place.warnings, "it ran from ROM at %#x; piggy's stub must be loaded to RAM",
                      zimage->rom_addr);

@@ -4,6 +4,20 @@
 #include "host/util/failure.h"
 #include "host/util/progress.h"
 
+/* A zreladdr that was fixed for the old kernel would give a new one another base. */
+static bool check_new_text_offset(const struct pack *pack)
+{
+    const struct recipe *recipe = &pack->recipe;
+    struct optional old = pack->found->kernel.text_offset;
+
+    return !pack->request->kernel_path || pack->request->settings.zreladdr.known ||
+           !(recipe->settings.flags & FLAG_FIXED_ZRELADDR) || !old.known ||
+           old.value == recipe->kernel.text_offset.value ||
+           failure("zreladdr %#x is for a text offset of %#x, and the new kernel has %#x; give "
+                   "--zreladdr",
+                   recipe->settings.zreladdr, old.value, recipe->kernel.text_offset.value);
+}
+
 static bool settle_recipe(struct pack *pack)
 {
     if (!pack_settle_facts(pack))
@@ -11,7 +25,7 @@ static bool settle_recipe(struct pack *pack)
     if (!pack->request->resets_settings)
         pack_inherit_settings(pack);
     return settings_apply(&pack->recipe.settings, &pack->request->settings) &&
-           pack_settle_zreladdr(pack) && pack_settle_dtbs(pack);
+           pack_settle_zreladdr(pack) && check_new_text_offset(pack) && pack_settle_dtbs(pack);
 }
 
 bool pack_stream(struct span image, const struct pack_request *request, struct bytes *stream)
@@ -32,19 +46,20 @@ bool pack_stream(struct span image, const struct pack_request *request, struct b
     return done;
 }
 
-bool pack_zimage(const struct found_kernel *found, const struct pack_request *request,
-                 struct warnings *warnings, struct packed *packed)
+bool pack_zimage(const struct found_kernel *found, const struct kernel *kernel,
+                 const struct pack_request *request, struct warnings *warnings,
+                 struct packed *packed)
 {
     bool had_efi_entry = found->zimage && found->zimage->has_efi_entry;
     struct pack pack = {.request = request,
                         .found = found,
                         .warnings = warnings,
                         .recipe = {.codec = request_codec(request),
-                                   .kernel = found->kernel,
+                                   .kernel = *kernel,
                                    .has_efi_entry = request->adds_efi_entry ||
                                                     (had_efi_entry && !request->drops_efi_entry)}};
     struct bytes stream = {0};
-    bool done = settle_recipe(&pack) && pack_stream(found->kernel.image, request, &stream);
+    bool done = settle_recipe(&pack) && pack_stream(kernel->image, request, &stream);
 
     pack.recipe.stream = span_of(stream);
     done = done && assemble_zimage(&pack.recipe, packed);

@@ -8,8 +8,12 @@
 /* Fills the empty `stream` with the compressed Image. */
 bool pack_stream(struct span image, const struct pack_request *request, struct bytes *stream);
 
-/* Fills a zeroed `packed`, which needs packed_free either way. */
-bool pack_zimage(const struct found_kernel *found, const struct pack_request *request,
-                 struct warnings *warnings, struct packed *packed);
+/*
+ * Packs `kernel` with the settings and trees of `found`, whose own kernel it usually is. Fills a
+ * zeroed `packed`, which needs packed_free either way.
+ */
+bool pack_zimage(const struct found_kernel *found, const struct kernel *kernel,
+                 const struct pack_request *request, struct warnings *warnings,
+                 struct packed *packed);
 
 #endif

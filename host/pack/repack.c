@@ -2,22 +2,31 @@
 
 #include "host/container/elf.h"
 #include "host/container/uimage.h"
+#include "host/pack/losses.h"
 #include "host/pack/pack.h"
 #include "host/pack/stub_elf.h"
 #include "host/util/failure.h"
 
 struct repacking {
-    struct rebuilding rebuilding; /* first, so that a pointer to it leads here */
+    struct rebuilding rebuilding;
     const struct pack_request *request;
+    struct kernel main_kernel; /* the input's, or that of --kernel */
 };
 
 static bool append_zimage(const struct rebuilding *rebuilding, const struct found_kernel *found,
                           struct bytes *out)
 {
-    const struct pack_request *request = ((const struct repacking *)rebuilding)->request;
+    const struct repacking *repacking = rebuilding->context;
+    const struct kernel *kernel = &repacking->main_kernel;
+    struct pack_request request = *repacking->request;
     struct packed packed = {0};
-    bool done = pack_zimage(found, request, rebuilding->warnings, &packed);
 
+    if (found->is_secondary) {
+        kernel = &found->kernel;
+        request.kernel_path = request.stream_path = NULL;
+    }
+
+    bool done = pack_zimage(found, kernel, &request, rebuilding->warnings, &packed);
     bytes_append(out, packed.zimage.data, packed.zimage.size);
     packed_free(&packed);
     return done;
@@ -30,6 +39,7 @@ static bool make_uimage(const struct repacking *repacking, const struct found_ke
     const struct pack_request *request = repacking->request;
     struct optional zreladdr = request->settings.zreladdr;
     struct uimage uimage = {.os = UIMAGE_OS_LINUX,
+                            .arch = UIMAGE_ARCH_ARM,
                             .type = zreladdr.known ? UIMAGE_KERNEL : UIMAGE_NOLOAD,
                             .load = zreladdr.value,
                             .entry = zreladdr.value,
@@ -56,7 +66,8 @@ static bool make_elf(const struct repacking *repacking, const struct found_kerne
     uint32_t load_addr = either(repacking->request->uimage.load, known(old_addr)).value;
     struct packed packed = {0};
     bool done = (load_addr % sizeof(uint32_t) == 0 || failure(UNALIGNED_LOAD_REFUSAL)) &&
-                pack_zimage(found, repacking->request, repacking->rebuilding.warnings, &packed);
+                pack_zimage(found, &repacking->main_kernel, repacking->request,
+                            repacking->rebuilding.warnings, &packed);
 
     if (done)
         stub_write_elf(&packed.stub, span_of(packed.zimage), load_addr, out);
@@ -64,13 +75,18 @@ static bool make_elf(const struct repacking *repacking, const struct found_kerne
     return done;
 }
 
-static enum format choose_format(const struct found_kernel *found, enum format asked)
+/* FORMAT_AS_INPUT stands for all that --format has no name for. */
+static enum format format_of(const struct input *input)
 {
-    if (asked != FORMAT_AS_INPUT)
-        return asked;
-    if (found->uimage)
-        return FORMAT_UIMAGE;
-    return found->piggy && found->elf ? FORMAT_ELF : FORMAT_ZIMAGE;
+    const struct layer *layer = input->whole.first_inner;
+
+    for (; layer && !layer->container->is_kept && layer->loss == LOSS_NONE;
+         layer = layer->first_inner)
+        if (layer->container == &elf_container && input->found.piggy)
+            return FORMAT_ELF;
+    if (!layer)
+        return FORMAT_ZIMAGE;
+    return layer->container == &uimage_container ? FORMAT_UIMAGE : FORMAT_AS_INPUT;
 }
 
 static bool check_header_options(const struct uimage_request *request, enum format format)
@@ -81,41 +97,81 @@ static bool check_header_options(const struct uimage_request *request, enum form
            usage_failure("--load needs --format uimage or --format elf");
 }
 
-static bool make_content(const struct repacking *repacking, const struct input *input,
-                         struct bytes *out)
+/* Asking for another format is leave to drop the containers around the kernel, with all they hold.
+ */
+static bool convert(const struct repacking *repacking, const struct found_kernel *found,
+                    struct bytes *out)
 {
-    const struct rebuilding *rebuilding = &repacking->rebuilding;
     const struct pack_request *request = repacking->request;
-    const struct found_kernel *found = &input->found;
-    enum format format = choose_format(found, request->format);
 
-    if (!check_header_options(&request->uimage, format))
-        return false;
-    if (format != FORMAT_UIMAGE && found->uimage &&
-        ((const struct uimage *)found->uimage->details)->other_files.size)
-        warnings_add(rebuilding->warnings, "the uImage's other files are not carried over");
-    switch (format) {
+    switch (request->format) {
     case FORMAT_STREAM:
-        return pack_stream(found->kernel.image, request, out);
+        return pack_stream(repacking->main_kernel.image, request, out);
     case FORMAT_ELF:
         return make_elf(repacking, found, out);
     case FORMAT_UIMAGE:
-        return found->uimage ? container_rebuild_inside(&input->whole, rebuilding, out)
-                             : make_uimage(repacking, found, out);
+        if (!found->uimage)
+            return make_uimage(repacking, found, out);
+        return losses_check(found->uimage, request->discards) &&
+               uimage_container.rebuild(found->uimage, &repacking->rebuilding, out);
     default:
-        return append_zimage(rebuilding, found, out);
+        return append_zimage(&repacking->rebuilding, found, out);
     }
+}
+
+static bool make_content(const struct repacking *repacking, const struct input *input,
+                         struct bytes *out)
+{
+    const struct pack_request *request = repacking->request;
+    const struct found_kernel *found = &input->found;
+    enum format old = format_of(input);
+
+    if (request->format != FORMAT_AS_INPUT && request->format != old) {
+        losses_warn(&input->whole, request->discards, repacking->rebuilding.warnings);
+        return check_header_options(&request->uimage, request->format) &&
+               convert(repacking, found, out);
+    }
+    if (!check_header_options(&request->uimage, found->uimage ? FORMAT_UIMAGE : old))
+        return false;
+    if (!losses_check(&input->whole, request->discards))
+        return failure("%s: %s", input->name, failure_text());
+    return old == FORMAT_ELF ? make_elf(repacking, found, out)
+                             : container_rebuild_inside(&input->whole, &repacking->rebuilding, out);
+}
+
+/* A patched Image may no longer show what the old wrapper knew of it. */
+static bool load_new_kernel(struct repacking *repacking, struct input *input)
+{
+    const struct pack_request *request = repacking->request;
+    struct warnings *warnings = repacking->rebuilding.warnings;
+    const struct kernel old = repacking->main_kernel;
+    struct kernel *kernel = &repacking->main_kernel;
+
+    if (!input_load(input, request->kernel_path, TAKE_AS_IMAGE, warnings))
+        return false;
+    *kernel = input->found.kernel;
+    if (kernel->image.size == old.image.size) {
+        kernel->text_offset = either(kernel->text_offset, old.text_offset);
+        kernel->bss_size = either(kernel->bss_size, old.bss_size);
+    }
+    return !input->found.dtbs.size || request->dtb_path || request->drops_dtbs ||
+           failure("%s has a device tree appended, which --kernel does not take; give --dtb or "
+                   "--no-dtb",
+                   input->name);
 }
 
 bool repack(const struct input *input, const struct pack_request *request,
             struct warnings *warnings, struct bytes *out)
 {
-    const struct repacking repacking = {{append_zimage, &request->uimage, warnings}, request};
+    struct repacking repacking = {
+        {append_zimage, &repacking, &request->uimage, warnings}, request, input->found.kernel};
     struct optional max_size = request->max_size;
+    struct input new_kernel = {0};
+    bool done = (!request->kernel_path || load_new_kernel(&repacking, &new_kernel)) &&
+                make_content(&repacking, input, out);
 
-    if (!make_content(&repacking, input, out))
-        return false;
-    return !max_size.known || out->size <= max_size.value ||
-           failure("the output has %zu bytes, %zu more than --max-size allows", out->size,
-                   out->size - max_size.value);
+    input_free(&new_kernel);
+    return done && (!max_size.known || out->size <= max_size.value ||
+                    failure("the output has %zu bytes, %zu more than --max-size allows", out->size,
+                            out->size - max_size.value));
 }

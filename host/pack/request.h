@@ -11,6 +11,7 @@ enum format { FORMAT_AS_INPUT, FORMAT_ZIMAGE, FORMAT_UIMAGE, FORMAT_ELF, FORMAT_
 
 struct pack_request {
     const struct codec *codec; /* or NULL */
+    const char *kernel_path;   /* of a kernel to put in place of the input's, or NULL */
     const char *stream_path;   /* or NULL */
     struct optional text_offset, bss_size;
 
@@ -22,6 +23,7 @@ struct pack_request {
 
     enum format format;
     struct uimage_request uimage; /* an ELF file takes its `load` */
+    unsigned discards;            /* enum loss */
     struct optional max_size;
 };
 

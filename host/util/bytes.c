@@ -71,6 +71,12 @@ void bytes_align(struct bytes *bytes, size_t alignment)
     bytes_extend(bytes, (alignment - bytes->size % alignment) % alignment);
 }
 
+void bytes_put_le32(struct bytes *bytes, size_t offset, uint32_t value)
+{
+    value = htole32(value);
+    memcpy(bytes->data + offset, &value, sizeof value);
+}
+
 void bytes_print(struct bytes *bytes, const char *format, ...)
 {
     char *text;

@@ -33,6 +33,9 @@ uint8_t *bytes_reserve(struct bytes *bytes, size_t size);
 /* Adds zeros up to a multiple of `alignment`. */
 void bytes_align(struct bytes *bytes, size_t alignment);
 
+/* Overwrites four bytes, at any offset inside the string. */
+void bytes_put_le32(struct bytes *bytes, size_t offset, uint32_t value);
+
 /* Adds text. A NUL follows it, which `size` does not count. */
 __attribute__((format(printf, 2, 3))) void bytes_print(struct bytes *bytes, const char *format,
                                                        ...);

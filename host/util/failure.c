@@ -1,5 +1,6 @@
 #include "host/util/failure.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,11 @@ bool failure(const char *format, ...)
 const char *failure_text(void)
 {
     return text;
+}
+
+bool system_failure(void)
+{
+    return failure("%s", strerror(errno));
 }
 
 bool usage_failure(const char *cause)

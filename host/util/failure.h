@@ -8,6 +8,9 @@
 __attribute__((format(printf, 1, 2))) bool failure(const char *format, ...);
 const char *failure_text(void);
 
+/* A failure whose text is that of errno. */
+bool system_failure(void);
+
 enum { EXIT_USAGE = 2 };
 
 /* The same as failure(), for options that do not suit the input. */

@@ -1,10 +1,8 @@
 #include "host/util/file.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,17 +11,7 @@
 
 #include "host/util/failure.h"
 
-enum { READ_SIZE = 1 << 20, ALL_ACCESS = 0777, READ_AND_WRITE = 0666 };
-
-static bool is_standard(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
-static bool system_failure(void)
-{
-    return failure("%s", strerror(errno));
-}
+enum { READ_SIZE = 1 << 20 };
 
 static bool check_size(struct span start, uint64_t size)
 {
@@ -47,6 +35,17 @@ static bool read_stream(struct file *file, int fd)
     return count == 0 || system_failure();
 }
 
+/* The pages that a mapped file loses raise SIGBUS. No output has been touched by then. */
+static void on_bus_error(int number)
+{
+    static const char message[] = "piggy: the input shrank, or could not be read\n";
+
+    (void)number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILURE);
+}
+
+/* Most of a vmlinux is debug data that is never looked at, so an ELF file is mapped, not read. */
 static bool read_descriptor(struct file *file, int fd)
 {
     struct stat status;
@@ -59,6 +58,12 @@ static bool read_descriptor(struct file *file, int fd)
         return read_stream(file, fd);
     if (!check_size((struct span){start, sizeof start}, (uint64_t)status.st_size))
         return false;
+    if (memcmp(start, ELFMAG, SELFMAG) != 0) {
+        bytes_reserve(&file->buffer, (size_t)status.st_size + READ_SIZE);
+        return read_stream(file, fd) && (file->content.size >= (uint64_t)status.st_size ||
+                                         failure("it shrank while it was read"));
+    }
+    signal(SIGBUS, on_bus_error);
 
     /* Writable, because libelf asks for that. */
     void *data = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
@@ -70,12 +75,12 @@ static bool read_descriptor(struct file *file, int fd)
 
 const char *file_name(const char *path)
 {
-    return is_standard(path) ? "standard input" : path;
+    return file_is_standard(path) ? "standard input" : path;
 }
 
 bool file_read(struct file *file, const char *path)
 {
-    int fd = is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    int fd = file_is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY);
     bool done = read_descriptor(file, fd);
 
     if (fd >= 0)
@@ -89,123 +94,4 @@ void file_close(struct file *file)
         munmap((void *)file->content.data, file->content.size);
     bytes_free(&file->buffer);
     *file = (struct file){0};
-}
-
-/* Where an output goes. */
-struct target {
-    char *path;             /* of the file to replace, past any link; NULL to write directly */
-    mode_t mode;            /* the old file's, or the default */
-    struct bytes temporary; /* the new file's path, until it is renamed */
-};
-
-static bool find_target(struct target *target, const char *path)
-{
-    struct stat status;
-
-    if (is_standard(path))
-        return !isatty(STDOUT_FILENO) || failure("standard output is a terminal");
-    if (stat(path, &status) == 0) {
-        if (S_ISDIR(status.st_mode))
-            return failure("%s", strerror(EISDIR));
-        if (access(path, W_OK) != 0)
-            return system_failure();
-        if (!S_ISREG(status.st_mode))
-            return true;
-        target->path = realpath(path, NULL);
-        target->mode = status.st_mode & ALL_ACCESS;
-    } else if (errno == ENOENT && *path) {
-        mode_t mask = umask(0);
-
-        umask(mask);
-        target->path = strdup(path);
-        target->mode = READ_AND_WRITE & ~mask;
-    }
-    return (target->path && access(dirname(strdupa(target->path)), W_OK | X_OK) == 0) ||
-           system_failure();
-}
-
-static int open_target(struct target *target, const char *path)
-{
-    if (!target->path)
-        return is_standard(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY);
-
-    bytes_print(&target->temporary, "%s/.piggy-XXXXXX", dirname(strdupa(target->path)));
-    int fd = mkstemp((char *)target->temporary.data);
-    if (fd < 0)
-        bytes_free(&target->temporary);
-    else
-        fchmod(fd, target->mode); /* may fail on FAT, the usual boot partition */
-    return fd;
-}
-
-static bool write_all(int fd, struct span rest)
-{
-    while (rest.size) {
-        ssize_t count = write(fd, rest.data, rest.size);
-
-        if (count < 0)
-            return false;
-        rest = span_from(rest, (size_t)count);
-    }
-    return true;
-}
-
-static bool write_target(struct target *target, const struct output *output)
-{
-    int fd = open_target(target, output->path);
-
-    if (fd < 0)
-        return system_failure();
-
-    bool sync = output->durable && target->path;
-    bool written =
-        (write_all(fd, output->content) && (!sync || fsync(fd) == 0)) || system_failure();
-    return close(fd) == 0 ? written : system_failure();
-}
-
-static bool replace_target(struct target *target)
-{
-    if (target->path && rename(bytes_text(target->temporary), target->path) != 0)
-        return system_failure();
-    bytes_free(&target->temporary);
-    return true;
-}
-
-static void free_target(struct target *target)
-{
-    if (target->temporary.size)
-        unlink(bytes_text(target->temporary));
-    bytes_free(&target->temporary);
-    free(target->path);
-}
-
-static bool write_failure(const char *path)
-{
-    return failure("cannot write %s: %s", path, failure_text());
-}
-
-bool file_check_writable(const char *path)
-{
-    struct target target = {0};
-    bool writable = find_target(&target, path) || write_failure(path);
-
-    free_target(&target);
-    return writable;
-}
-
-bool file_write(const struct output *outputs, size_t count)
-{
-    struct target *targets = allocate(count, sizeof *targets);
-    bool done = true;
-
-    for (size_t i = 0; done && i < count; i++)
-        done =
-            (find_target(&targets[i], outputs[i].path) && write_target(&targets[i], &outputs[i])) ||
-            write_failure(outputs[i].path);
-    for (size_t i = 0; i < count; i++) {
-        done = done && (replace_target(&targets[i]) || write_failure(outputs[i].path));
-        free_target(&targets[i]);
-    }
-    free(targets);
-    return done;
 }

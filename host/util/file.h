@@ -16,8 +16,15 @@ struct file {
 bool file_read(struct file *file, const char *path);
 void file_close(struct file *file);
 
+static inline bool file_is_standard(const char *path)
+{
+    return path[0] == '-' && !path[1];
+}
+
 /* What messages call the input at `path`. */
 const char *file_name(const char *path);
+
+enum { MAX_OUTPUTS = 2 };
 
 struct output {
     const char *path;

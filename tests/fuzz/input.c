@@ -61,7 +61,7 @@ static bool keep_image(const struct rebuilding *rebuilding, const struct found_k
 /* A uImage that is rebuilt around its own Image must be sound, and give that Image again. */
 static void rebuild(const struct input *input, struct warnings *warnings)
 {
-    const struct rebuilding rebuilding = {keep_image, &(struct uimage_request){.name = NULL},
+    const struct rebuilding rebuilding = {keep_image, NULL, &(struct uimage_request){.name = NULL},
                                           warnings};
     struct input reread = {.name = "rebuilt"};
     struct bytes rebuilt = {0};

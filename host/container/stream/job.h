@@ -11,6 +11,8 @@ struct stream_job {
     size_t total;         /* decoded so far */
     size_t keep_limit;    /* past this much, output is only counted */
     bool too_large;
+    bool is_past_first_member;
+    bool holds_stream; /* and is far too large for that */
 };
 
 enum { STREAM_CHUNK_SIZE = 1 << 20, USUAL_RATIO = 4 /* of an Image to its stream, at most */ };

@@ -58,7 +58,7 @@ static bool decode_xz(struct stream_job *job)
 {
     lzma_stream stream = LZMA_STREAM_INIT;
 
-    return (job->total || stream_allows(job, indexed_size(job->in))) &&
+    return (job->is_past_first_member || stream_allows(job, indexed_size(job->in))) &&
            run(job, &stream, lzma_stream_decoder(&stream, MEMORY_LIMIT, 0));
 }
 

@@ -28,14 +28,17 @@ bool stream_allows(struct stream_job *job, uint64_t size)
 
 uint8_t *stream_room(struct stream_job *job, size_t size)
 {
-    if (job->total > job->keep_limit)
+    if (job->total > job->keep_limit) {
+        /* What is compressed does not shrink again, so the bulk of this could only be filler. */
+        job->holds_stream |= job->out->size == job->total && stream_recognise(span_of(*job->out));
         job->out->size = 0;
+    }
     return bytes_reserve(job->out, size);
 }
 
 bool stream_advance(struct stream_job *job, size_t read, size_t written)
 {
-    if (!stream_allows(job, written))
+    if (!stream_allows(job, written) || job->holds_stream)
         return false;
     job->in = span_from(job->in, read);
     job->out->size += written;
@@ -48,8 +51,12 @@ static bool decode_members(const struct stream_format *format, struct stream_job
 {
     bool decoded = format->decode(job);
 
+    job->is_past_first_member = true;
     while (decoded && format->recognise(job->in))
         decoded = format->decode(job);
+    if (job->holds_stream)
+        return failure("too large: the %s stream holds another stream, and over 32 MiB",
+                       format->name);
     if (job->too_large)
         return failure("too large: the %s stream holds more than the limit of 256 MiB",
                        format->name);
