@@ -41,9 +41,12 @@ class Machine:
         limits = ["timeout", "--foreground", "--kill-after=30", str(timeout)]
         if cpu_seconds:
             limits += ["prlimit", "--core=0", f"--cpu={cpu_seconds}:"]
+        cpu = board.cpu
+        if cpu and "neon=off" in cpu and major_version() >= 9:
+            cpu += ",vfp-d32=off"  # it insists that the two go together
         self._process = subprocess.Popen(
             [*limits, "qemu-system-arm",
-             "-M", board.machine, *(["-cpu", board.cpu] if board.cpu else []),
+             "-M", board.machine, *(["-cpu", cpu] if cpu else []),
              "-m", f"{(board.fixed_ram or ram_size) // MIB}M",
              "-nic", "none", "-display", "none", "-monitor", "none", "-no-reboot",
              "-audiodev", "none,id=quiet", "-global", "pl041.audiodev=quiet",

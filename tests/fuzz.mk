@@ -4,7 +4,7 @@
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 600
 # These differ in their seeds, and share the program tests/fuzz/input.c.
-FUZZ_FILE_TARGETS := elf image stream zimage own uimage fit
+FUZZ_FILE_TARGETS := elf image stream zimage piggy uimage fit android envelopes
 FUZZ_TARGETS := $(FUZZ_FILE_TARGETS) params codecs
 FUZZERS := $(patsubst tests/fuzz/%.c,$(FUZZ)/%,$(wildcard tests/fuzz/*.c))
 

@@ -38,7 +38,7 @@ def add_dtb(name, card):
 
 
 @contextmanager
-def u_boot(name, card, commands):
+def u_boot(name, card, commands, more_arguments=()):
     """Starts U-Boot with the card, and types the commands."""
     board, disk = BOARDS[name], card.with_name("disk")
     shell(f"mke2fs -q -t ext2 -d {card} {disk} 32M", card)
@@ -49,7 +49,7 @@ def u_boot(name, card, commands):
         arguments = ["-bios", U_BOOT_VIRT, "-drive", f"if=none,id=card,format=raw,file={disk}",
                      "-device", "virtio-blk-device,drive=card"]
         commands = commands.replace("mmc 0", "virtio 0")
-    with Machine(board, RAM_SIZE, arguments) as machine:
+    with Machine(board, RAM_SIZE, [*arguments, *more_arguments]) as machine:
         machine.expect("Hit any key")
         machine.type(" ")  # harmless if it comes late: autoboot then finds nothing, and ends
         for command in [f"setenv bootargs {board.linux.bootargs}",

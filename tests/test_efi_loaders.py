@@ -160,6 +160,6 @@ def test_commands_read_a_signed_file(cli, piggy, zimage, signed, codec, has_tree
     assert cli.layers(data)[-1] == "signature" and len(cli.inspect(data)["dtbs"]) == has_tree
     assert "signature" in cli.verify(data)
     assert cli.unpack(data) == sample.image()
-    assert cli.pack(data, "--codec", codec) == unsigned.read_bytes()
-    assert cli.warnings == "piggy: warning: the signature is not carried over\n"
+    assert cli.refusal(data).endswith("give --discard signature")
+    assert cli.pack(data, "--codec", codec, "--discard", "signature") == unsigned.read_bytes()
     piggy("plan", signed(unsigned), "--ram", "0x60000000:64M", "--load", "0x60008000")

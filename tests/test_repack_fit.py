@@ -5,6 +5,9 @@ import inputs
 import pytest
 from commands import tool
 from inputs import compress, linux_image, linux_zimage, tree
+from loaders import add_dtb, final_report, u_boot
+
+from qemu import sample
 
 pytest_plugins = ["commands"]
 
@@ -24,8 +27,8 @@ LAYOUTS = {"embedded": [], "external": ["-E"], "aligned": ["-E", "-B", "0x1000"]
            "positioned": ["-E", "-p", "0x2000"]}
 
 
-def make_fit(folder, *options, cells=1, signed=()):
-    address = f"<{'0 ' * (cells - 1)}{LOAD}>"
+def make_fit(folder, *options, cells=1, load=LOAD, signed=()):
+    address = f"<{'0 ' * (cells - 1)}{load}>"
     nodes = ""
     for name, (data, kind, arch, compression) in IMAGES.items():
         (folder / name).write_bytes(data)
@@ -130,3 +133,35 @@ def test_signatures_are_refused_named_and_made_again(cli, keys):
             if layer["kind"] == "signature"] == ["board/signature", "three/signature"]
     tool("mkimage", "-F", "-k", keys, path)
     assert cli.verify(path.read_bytes()).count("not checked") == 4
+
+
+@pytest.fixture
+def bootable(cli, keys, monkeypatch):
+    """A signed FIT image of the sample kernel, repacked; and U-Boot's own tree, with the key."""
+    card, address = cli.folder / "card", 0x42008000
+    card.mkdir()
+    add_dtb("virt", card)
+    control = card / "board.dtb"
+    tool("dtc", "-q", "-I", "dtb", "-O", "dtb", "-p", "4096", "-o", control, control)
+    monkeypatch.setitem(IMAGES, "board", (control.read_bytes(), "flat_dt", "arm", "none"))
+    monkeypatch.setitem(IMAGES, "packed-board", IMAGES["board"])
+    monkeypatch.setitem(IMAGES, "zimage", (cli.pack(sample.vmlinux().read_bytes(), "--codec", "xz"),
+                                           "kernel", "arm", "none"))
+    monkeypatch.setitem(IMAGES, "image", (compress("gzip", sample.image()), "kernel", "arm", "gzip"))
+    signed = make_fit(cli.folder, "-k", keys, load=address, signed=["one", "two"])
+    (card / "itb").write_bytes(cli.pack(signed, "--discard", "signature", "--text-offset=0x8000",
+                                        "--bss-size=512K"))
+    (card / "unsigned").write_bytes((card / "itb").read_bytes())
+    tool("mkimage", "-F", "-k", keys, "-K", control, "-r", card / "itb")
+    return card, ["-dtb", control]
+
+
+@pytest.mark.parametrize("configuration, start", [("one", 0x40008000), ("two", 0x42008000)])
+def test_u_boot_verifies_and_boots_each_configuration(bootable, configuration, start):
+    card, arguments = bootable
+    commands = "".join(f"load mmc 0 0x48000000 {name}\nbootm 0x48000000#{configuration}\n"
+                       for name in ("unsigned", "itb"))
+    with u_boot("virt", card, commands, arguments) as machine:
+        assert final_report(machine)["start"] == start
+    refused, accepted = machine.console.split("load virtio 0 0x48000000 itb")
+    assert "Failed to verify required signature" in refused and "rsa2048:key+ OK" in accepted

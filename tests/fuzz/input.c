@@ -9,6 +9,8 @@
 #include "host/kernel/image.h"
 #include "host/pack/settings.h"
 
+#define MARKER "another kernel!"
+
 enum { UIMAGE_HEADER_CRC = 4, UIMAGE_DATA_SIZE = 12, UIMAGE_DATA_CRC = 24 };
 
 static void put_crc(uint8_t *field, struct span data)
@@ -50,29 +52,27 @@ static void mend_piggy(uint8_t *data, size_t size)
     header->piggy.stub_sum = format_stub_sum(header);
 }
 
-static bool keep_image(const struct rebuilding *rebuilding, const struct found_kernel *found,
+static bool put_marker(const struct rebuilding *rebuilding, const struct found_kernel *found,
                        struct bytes *out)
 {
     (void)rebuilding;
-    bytes_append(out, found->kernel.image.data, found->kernel.image.size);
+    (void)found;
+    bytes_append(out, MARKER, sizeof MARKER);
     return true;
 }
 
-/* A uImage that is rebuilt around its own Image must be sound, and give that Image again. */
+/* Containers that are rebuilt around another kernel must be sound, and give that kernel. */
 static void rebuild(const struct input *input, struct warnings *warnings)
 {
-    const struct rebuilding rebuilding = {keep_image, NULL, &(struct uimage_request){.name = NULL},
+    const struct rebuilding rebuilding = {put_marker, NULL, &(struct uimage_request){.name = NULL},
                                           warnings};
     struct input reread = {.name = "rebuilt"};
     struct bytes rebuilt = {0};
 
-    if (container_rebuild_inside(&input->whole, &rebuilding, &rebuilt) && input->found.uimage) {
-        input_parse(&reread, span_of(rebuilt), TAKE_AS_IMAGE, warnings);
-        if (!reread.found.uimage ||
-            !span_equal(((const struct uimage *)reread.found.uimage->details)->kernel,
-                        input->found.kernel.image))
-            abort();
-    }
+    if (container_rebuild_inside(&input->whole, &rebuilding, &rebuilt) &&
+        (!input_parse(&reread, span_of(rebuilt), TAKE_AS_IMAGE, warnings) ||
+         !span_matches(reread.found.kernel.image, 0, MARKER, sizeof MARKER)))
+        abort();
     input_free(&reread);
     bytes_free(&rebuilt);
 }

@@ -56,6 +56,23 @@ def codecs():
         for index, name in enumerate(CODECS) for text in texts]
 
 
+def android(kernel, version_or_table_size):
+    header = b"ANDROID!" + inputs.words(len(kernel), 0x8000, 4, 0, 4, 0, 0, 2048,
+                                        version_or_table_size)
+    header = inputs.patched(header.ljust(2048, b"\0"), 1632, inputs.words(4, 0, 0, 0, 4))
+    return header + kernel.ljust(2048, b"\0") + b"part".ljust(2048, b"\0") * 4
+
+
+SIGNED_FIT = """images {
+    a { type = "kernel"; arch = "arm"; os = "linux"; data = "tiny"; load = <0 0>; entry = <0 99>;
+        signature { value = <1>; }; hash { algo = "new"; value = <1>; }; };
+    b { type = "kernel_noload"; arch = "arm"; os = "linux"; compression = "none";
+        data-offset = <4>; data-size = <8>; };
+    c { type = "flat_dt"; compression = "gzip"; data-offset = <16>; data-size = <8>; }; };
+    configurations { c { kernel = "a"; fdt = "c";
+        signature { value = <1>; hashed-nodes = "/", "/images/a"; }; }; };"""
+
+
 def seeds():
     zimage = inputs.linux_zimage(IMAGE)
     return {
@@ -67,13 +84,18 @@ def seeds():
         "zimage": [inputs.linux_zimage(IMAGE, name, table_words=words) + DTB
                    for name in inputs.LINUX_CODECS for words in (0, 6)]
         + [b"vendor" + inputs.machine_id_prefix(1234) + zimage],
-        "own": [without_code(pack(IMAGE + DTB, "--codec", name, "--cmdline", "a=b", "--drop-arg",
+        "piggy": [without_code(pack(IMAGE + DTB, "--codec", name, "--cmdline", "a=b", "--drop-arg",
                                   "c", "--write-reg", "4=5")) for name in CODECS],
         "uimage": [inputs.uimage(zimage + DTB), inputs.multi_uimage(b"tiny", b"rd", DTB),
                    inputs.uimage(inputs.compress("gzip", IMAGE), compression=1)],
         "fit": [inputs.fit(b"tiny", DTB), inputs.fit(zimage, DTB, algorithm="sha1"),
+                inputs.tree(more=SIGNED_FIT) + b"tiny" * 8,
                 inputs.tree(more="""images { k { type = "kernel"; arch = "arm"; load = <0>;
                     data-offset = <0>; data-size = <4>; data-position = <0>; }; };""") + bytes(8)],
+        "android": [android(b"tiny", version) + tail for version in (0, 1, 2, 64)
+                    for tail in (b"", b"SEANDROIDENFORCE\x30\x82\0\2si")],
+        "envelopes": [inputs.mediatek(b"tiny") + DTB, inputs.with_raspberry_trailer(zimage + DTB),
+                      inputs.uimage(inputs.uimage(b"tiny"), kind=5)],
         "params": params(),
         "codecs": codecs(),
     }
