@@ -39,7 +39,7 @@ def make_fit(folder, *options, cells=1, load=LOAD, signed=()):
             {SIGNATURE % "" * (name in signed)} }};"""
     configurations = "".join(
         f"""{name} {{ kernel = "{kernel}"; fdt = "{fdt}"; ramdisk = "ramdisk";
-            {SIGNATURE % 'sign-images = "kernel", "fdt";' * (name in signed)} }};"""
+            {SIGNATURE % 'sign-images = "kernel", "fdt", "ramdisk";' * (name in signed)} }};"""
         for name, kernel, fdt in [("one", "zimage", "board"), ("two", "image", "packed-board"),
                                   ("three", "arm64", "board")])
     (folder / "its").write_text(f"""/dts-v1/; / {{ description = "test";
