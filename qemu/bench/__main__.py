@@ -16,7 +16,7 @@ from qemu.bench.results import TOOLS, Packing, Results, Trial, with_variants
 from qemu.bench.tables import boot_report, choice_table, pack_report, summary
 from qemu.build import BUILD, ROOT
 
-GENERATED = r"(?s)(?<=<!-- Written by make bench-docs. -->\n).*?(?=<!-- End of it. -->)"
+OPENING, CLOSING = "<!-- Written by make bench-docs. -->", "<!-- End of it. -->"
 
 
 def kernel_argument(text: str) -> tuple[str, tuple[str, ...], Path]:
@@ -60,8 +60,8 @@ def measure(args: argparse.Namespace, pool: Executor,
 
 def rewrite(page: Path, *sections: str) -> None:
     """Replaces the page's generated sections, in order."""
-    first, *kept = re.split(GENERATED, page.read_text())
-    page.write_text(first + "".join(f"\n{section}\n{after}"
+    first, *kept = re.split(f"(?s){OPENING}.*?{CLOSING}", page.read_text())
+    page.write_text(first + "".join(f"{OPENING}\n\n{section}\n{CLOSING}{after}"
                                     for section, after in zip(sections, kept, strict=True)))
 
 
