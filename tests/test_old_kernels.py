@@ -145,8 +145,9 @@ def test_wrapper_that_follows_the_rule_gives_the_text_offset(cli):
     table_wrapper(0x8000, after=[0xE20FA20F, 0xE084400A]),  # adds pc & 0xf0000000
     later_wrapper(before=[0xE204420F, ADD_TEXT_OFFSET]),  # rounds to 256 MiB
     later_wrapper(before=[ROUND_R4, ADD_TEXT_OFFSET, 0xE2844602]),  # adds 2 MiB more
+    later_wrapper(before=[0x0A000000, load(4, 16)], literal=0x8000),  # beq past the load
     table_wrapper(0x30018000),  # does not suit the text offset
-], ids=["added-base", "other-window", "added-offset", "misfit"])
+], ids=["added-base", "other-window", "added-offset", "branched-over", "misfit"])
 def test_zreladdr_that_cannot_be_known_is_asked_for(cli, code):
     old = old_zimage(IMAGE, code)
     assert "give --zreladdr" in cli.refusal(old)
@@ -186,6 +187,9 @@ def test_machine_id_that_the_wrapper_forces_is_kept(cli):
     assert cli.inspect(packed)["machine_id"] == 0x106
     packed = cli.pack(old_zimage(IMAGE, table_wrapper(0x8000, before=[0x0A000001, *set_r7])))
     assert "give --machine-id" in cli.warnings and "machine_id" not in cli.inspect(packed)
+    borrow_r7 = [0xE92D0380, *set_r7, 0xE8BD0380]  # between push and pop {r7-r9}
+    packed = cli.pack(old_zimage(IMAGE, table_wrapper(0x8000, before=borrow_r7)))
+    assert "--machine-id" not in cli.warnings and "machine_id" not in cli.inspect(packed)
 
 
 BE32, CORTEX_M = old_image("2.4", order=">"), cortex_m_image()

@@ -105,6 +105,13 @@ struct operation code_decode(struct code code, size_t offset, bool is_thumb)
                     : decode_arm(code, word, (uint32_t)offset + 8);
 }
 
+uint32_t code_branch_target(uint32_t instruction, size_t offset)
+{
+    uint32_t words = ((instruction & 0xffffff) ^ 0x800000) - 0x800000;
+
+    return (instruction >> 24 & 0xf) == 0xa ? (uint32_t)offset + 8 + words * 4 : 0;
+}
+
 bool code_may_write(uint32_t instruction, unsigned target)
 {
     bool only_compares = (instruction & 0x01900000) == 0x01100000;

@@ -39,6 +39,9 @@ uint32_t code_data(struct code code, size_t offset);
 /* Conditional instructions are OPERATION_OTHER. */
 struct operation code_decode(struct code code, size_t offset, bool is_thumb);
 
+/* Where the ARM instruction at `offset` may branch to, other than by a call; or 0. */
+uint32_t code_branch_target(uint32_t instruction, size_t offset);
+
 /* Whether an ARM instruction may compute or load a new value for the register. */
 bool code_may_write(uint32_t instruction, unsigned target);
 

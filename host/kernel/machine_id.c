@@ -8,12 +8,14 @@
 
 enum { R7 = 7 };
 
-/* Where a branch that is not a call goes, or 0. */
-static uint32_t branch_target(uint32_t word, size_t at)
+static bool pushes_r7(uint32_t word)
 {
-    uint32_t words = ((word & 0xffffff) ^ 0x800000) - 0x800000;
+    return (word & 0x0e100080) == 0x08000080; /* stm */
+}
 
-    return (word >> 24 & 0xf) == 0xa ? (uint32_t)at + 8 + words * 4 : 0;
+static bool pops_r7(uint32_t word)
+{
+    return (word & 0x0e100080) == 0x08100080; /* ldm */
 }
 
 static struct optional new_value(struct optional old, struct operation operation)
@@ -29,7 +31,7 @@ static struct optional new_value(struct optional old, struct operation operation
 
 struct machine_id machine_id_read(struct code zimage, size_t end)
 {
-    struct machine_id id = {0};
+    struct machine_id id = {0}, pushed = {.may_change = true};
     size_t at = 0;
     size_t skippable_end = 0; /* a branch may pass over the code before this */
 
@@ -37,9 +39,14 @@ struct machine_id machine_id_read(struct code zimage, size_t end)
         at += 4;
     for (at += 4; at < end; at += 4) {
         uint32_t word = code_instruction(zimage, at);
+        size_t target = code_branch_target(word, at);
 
-        if (branch_target(word, at) <= end)
-            skippable_end = MAX(skippable_end, branch_target(word, at));
+        if (target <= end)
+            skippable_end = MAX(skippable_end, target);
+        if (pushes_r7(word))
+            pushed = id;
+        if (pops_r7(word))
+            id = pushed;
         if (!code_may_write(word, R7))
             continue;
         id.forced = new_value(id.forced, code_decode(zimage, at, false));

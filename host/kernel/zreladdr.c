@@ -5,6 +5,8 @@
  */
 #include "host/kernel/zreladdr.h"
 
+#include <sys/param.h>
+
 #include "lib/plan/layout.h"
 
 #define ORRCC_R4_1 0x33844001 /* a flag, for "the caches are still off" */
@@ -13,14 +15,16 @@ enum {
     R4 = 4,
     ENTRY_CODE_END = 0x1400, /* the table is among the first things, after an EFI header of 4 KiB */
     FIRST_USE_REACH = 0x100, /* from the table's use; only the code for appended trees is longer */
+    CHOICE_REACH = 0x40,     /* a longer branch leaves the entry code, rather than choosing in it */
     LEAST_TABLE_WORDS = 5,
 };
 
 struct trace {
     struct zreladdr first, last; /* of what was put in r4 */
     unsigned rounded_register;
-    bool is_thumb;    /* where `last` was set */
-    size_t table_use; /* the offset of the load from the table, or 0 */
+    bool is_thumb;        /* where `last` was set */
+    size_t table_use;     /* the offset of the load from the table, or 0 */
+    size_t skippable_end; /* a branch may pass over the code before this */
 };
 
 static bool is_known(struct zreladdr zreladdr)
@@ -77,7 +81,10 @@ static void step(struct trace *trace, struct code code, size_t at, bool is_thumb
     struct operation operation = code_decode(code, at, is_thumb);
     uint32_t registers = trace->table_use ? 0 : table_registers(code, at, is_thumb, operation);
     uint32_t word = code_instruction(code, at);
+    size_t target = is_thumb || trace->is_thumb ? 0 : code_branch_target(word, at);
 
+    if (target <= at + CHOICE_REACH)
+        trace->skippable_end = MAX(trace->skippable_end, target);
     if (registers)
         trace->table_use = at + operation.size;
     if (registers >> R4 & 1) {
@@ -85,6 +92,8 @@ static void step(struct trace *trace, struct code code, size_t at, bool is_thumb
         trace->is_thumb = is_thumb;
     } else if (follow(trace, operation)) {
         trace->is_thumb = is_thumb;
+        if (at < trace->skippable_end)
+            trace->last = (struct zreladdr){0};
     } else if (!is_thumb && !trace->is_thumb && word != ORRCC_R4_1 && code_may_write(word, R4)) {
         trace->last = (struct zreladdr){0}; /* a vendor's way, such as a base found at run time */
     }
