@@ -1,7 +1,7 @@
 """Small Images and wrappers with the shapes that Linux has had since 2.4."""
 import struct
 
-from inputs import BSS_SIZE, NOP, VERSION, compress, linux_image, patched, words
+from tests.inputs import BSS_SIZE, NOP, VERSION, compress, linux_image, patched, words
 
 SIZE = 0x6010
 SWITCHED = 0x200  # the offset of __mmap_switched

@@ -32,11 +32,12 @@ def test_bare_image_of_each_era(cli, era):
     assert placement(cli, old_image(era, link=0xC0208000)) == (0x208000, BSS_SIZE, None)
 
 
-@pytest.mark.parametrize("before", [(0xE3A01C03, 0xE3811012), (0xEE070F15, NOP, NOP)],
+@pytest.mark.parametrize("before", [(0xE3A01C03, 0xE3811012), (0xEE070F15, 0xEE080F17, 0xEE070F9A)],
                          ids=["like-a-machine-id-prefix", "like-a-vendor-header"])
 def test_vendors_code_before_the_entry_code_stays_in_the_image(cli, before):
     image = old_image(before=before)
     assert cli.unpack(cli.pack(image)) == image
+    assert "not a kernel" in cli.refusal(b"a header" + image, command="unpack")
 
 
 def test_text_offset_is_that_of_the_first_byte_and_not_of_text(cli):

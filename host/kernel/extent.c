@@ -62,6 +62,15 @@ static void consider(struct search *search, struct extent found)
     search->extent = found;
 }
 
+/* If the routine starts a little before where it should, then so does the Image. */
+static bool starts_sooner(const struct stext *stext, size_t switched)
+{
+    for (size_t distance = 2; distance <= MIN(switched, TABLE_AFTER); distance += 2)
+        if (stext_continues_at(stext, switched - distance))
+            return true;
+    return false;
+}
+
 /*
  * Each page at which the Image might be linked puts __mmap_switched at one offset. Only beside the
  * right one is there a table.
@@ -80,7 +89,7 @@ static void find_tables(const struct stext *stext, uint32_t switched_addr, struc
             continue;
         for (size_t offset = (switched - MIN(switched, TABLE_BEFORE)) & ~(size_t)3;
              offset < switched + TABLE_AFTER; offset += 4)
-            if (is_table(code, offset, link_addr))
+            if (is_table(code, offset, link_addr) && (is_exact || !starts_sooner(stext, switched)))
                 consider(search,
                          (struct extent){link_addr, code_data(code, offset) - link_addr,
                                          code_data(code, offset + 4) - link_addr, is_exact});
