@@ -7,7 +7,7 @@ from pathlib import Path
 from qemu.boards import BOARDS, MIB
 from qemu.build import built
 from qemu.handoff import atag_list, device_tree
-from tests import inputs
+from tests import inputs, old_kernels
 from tests.conftest import CODECS
 from tests.decoders import dense_reference
 
@@ -75,17 +75,22 @@ SIGNED_FIT = """images {
 
 def seeds():
     zimage = inputs.linux_zimage(IMAGE)
+    old = old_kernels.old_image(gap=28, built_for=0x8000)
+    old_wrapper = old_kernels.table_wrapper(0x8000, before=[0xE3A07006])
     return {
         "elf": [inputs.vmlinux(IMAGE), inputs.vmlinux(zimage), inputs.vmlinux(b"tiny", tail_at=8),
-                inputs.vmlinux(b"tiny", order=">", flags=0x05800000)],
+                inputs.vmlinux(b"tiny", order=">", flags=0x05800000),
+                old_kernels.old_vmlinux(b"tiny", note=True, text=1) + DTB],
         "image": [inputs.linux_image(0x1040, thumb=True, be8=True) + DTB + b"\xff" * 9 + DTB,
-                  b"vendor" + inputs.linux_image(0x1004, layout="2.6.37") + bytes(9), IMAGE],
+                  b"vendor" + inputs.linux_image(0x1004, layout="2.6.37") + bytes(9), IMAGE,
+                  old + b"stale" * 9, old_kernels.old_image("2.4", link=0, mmu=False, order=">")],
         "stream": [inputs.compress(name, IMAGE) + DTB for name in inputs.COMPRESSORS],
         "zimage": [inputs.linux_zimage(IMAGE, name, table_words=words) + DTB
                    for name in inputs.LINUX_CODECS for words in (0, 6)]
-        + [b"vendor" + inputs.machine_id_prefix(1234) + zimage],
+        + [b"vendor" + inputs.machine_id_prefix(1234) + zimage]
+        + [old_kernels.old_zimage(old, old_wrapper, order=order) for order in "<>"],
         "piggy": [without_code(pack(IMAGE + DTB, "--codec", name, "--cmdline", "a=b", "--drop-arg",
-                                  "c", "--write-reg", "4=5")) for name in CODECS],
+                                   "c", "--write-reg", "4=5")) for name in CODECS],
         "uimage": [inputs.uimage(zimage + DTB), inputs.multi_uimage(b"tiny", b"rd", DTB),
                    inputs.uimage(inputs.compress("gzip", IMAGE), compression=1)],
         "fit": [inputs.fit(b"tiny", DTB), inputs.fit(zimage, DTB, algorithm="sha1"),
