@@ -4,8 +4,9 @@ $(eval $(call library,DTC_SRC,device-tree-compiler,$(addprefix libfdt/,fdt.c fdt
     fdt_wip.c),libfdt/*.h BSD-2-Clause README.license))
 COMPILE_arm += -isystem $(DTC_SRC)/libfdt
 
-# tree_scan has checked every tree, so libfdt need only allow for blocks that are out of order.
-LIBFDT_FLAGS := -DFDT_ASSUME_MASK=0x2f -include boot/libfdt_words.h
+# libfdt only edits. After tree_scan it need only allow for blocks that are out of order, and for
+# properties whose names lie outside the strings.
+LIBFDT_FLAGS := -DFDT_ASSUME_MASK=0x2d -include boot/libfdt_words.h
 $(call objects,arm,$(DTC_SRC_FILES)): FILE_FLAGS += $(LIBFDT_FLAGS)
 
 include boot/cpu/build.mk

@@ -10,16 +10,14 @@ static bool has_header(uint32_t addr)
            is_readable(addr + TREE_HEADER_SIZE - 4);
 }
 
+/* A size of 0 leaves the params of no kind. */
 static void found(struct params *params, enum params_kind kind, uint32_t addr, uint32_t size)
 {
-    if (!size)
-        report_failure(kind == PARAMS_TREE ? "broken DTB at %08x" : "broken ATAG list at %08x",
-                       addr);
-    params->kind = kind;
-    params->data = pointer_to(addr);
-    params->range = range_at(addr, size);
+    if (size)
+        *params = (struct params){kind, pointer_to(addr), range_at(addr, size)};
 }
 
+/* Returns whether a tree's magic is there. If the tree is broken, it is of no kind. */
 static bool find_tree(struct scanned_params *tree, uint32_t addr)
 {
     if (!has_header(addr) || !tree_is_likely(pointer_to(addr)))
@@ -31,15 +29,15 @@ static bool find_tree(struct scanned_params *tree, uint32_t addr)
 
 static bool find_atags(struct params *params, uint32_t addr)
 {
-    if (!has_header(addr) || !atags_are_likely(pointer_to(addr)))
-        return false;
-    found(params, PARAMS_ATAGS, addr, atags_size(pointer_to(addr), ADDRESS_LIMIT - addr));
-    return true;
+    if (has_header(addr))
+        found(params, PARAMS_ATAGS, addr, atags_size(pointer_to(addr), ADDRESS_LIMIT - addr));
+    return params->kind == PARAMS_ATAGS;
 }
 
 PART(packed_tree) static void check_packed_tree(const struct findings *findings, uint32_t addr)
 {
-    /* kexec and barebox leave the appended tree behind, and pass one of their own. */
+    /* kexec and barebox leave the appended tree behind, LK clears its magic; each passes its own.
+     */
     bool is_whole =
         findings->appended.params.kind == PARAMS_TREE
             ? checksum_matches(pointer_to(addr), piggy_data.dtb_size, &piggy_data.dtb_sum)
@@ -54,10 +52,12 @@ PART(appended_tree) static void find_appended_tree(struct findings *findings, ui
 {
     uint32_t addr = address_of(&stub_header) + stub_header.zimage.end;
 
-    if (addr == params_addr || !format_takes_trailing_tree(&piggy_data))
+    if (addr == params_addr ||
+        !(findings->loaders.params.kind == PARAMS_TREE ? format_prefers_trailing_tree(&piggy_data)
+                                                       : format_takes_trailing_tree(&piggy_data)))
         return;
-    if (find_tree(&findings->appended, addr) && tree_is_stamped(&findings->appended.params))
-        findings->appended.params.kind = PARAMS_NONE;
+    if (find_tree(&findings->appended, addr) && findings->appended.params.kind == PARAMS_NONE)
+        report_failure("broken DTB at %08x", addr);
     check_packed_tree(findings, addr);
 }
 
@@ -79,15 +79,17 @@ void loader_survey(struct boot *boot)
     struct handover *handover = &boot->handover;
     struct findings findings = {0};
     uint32_t load_addr = address_of(&stub_header);
+    bool r2_has_magic = find_tree(&findings.loaders, boot->params_addr);
 
     /* Old loaders do not set r2; the kernel then looks at the usual place. */
-    if (!find_tree(&findings.loaders, boot->params_addr) &&
-        !find_atags(&findings.loaders.params, boot->params_addr))
+    if (!r2_has_magic && !find_atags(&findings.loaders.params, boot->params_addr))
         find_atags(&findings.loaders.params,
                    layout_default_base(&stub_header, load_addr) + ATAGS_USUAL_OFFSET);
     find_appended_tree(&findings, boot->params_addr);
     handover_survey(handover, &findings, &stub_header, load_addr, &boot->layout);
     keep_to_efi_arena(boot);
+    if (handover->params.kind == PARAMS_NONE && r2_has_magic)
+        report_failure("broken DTB at %08x", boot->params_addr);
     /* Without a machine number, a kernel can do nothing but hang. */
     if (handover->params.kind == PARAMS_NONE && boot->params_addr && boot->machine_id == UINT32_MAX)
         report_failure("no DTB at %08x", boot->params_addr);

@@ -10,8 +10,6 @@ __attribute__((noreturn)) void jump_to_kernel(uint32_t addr, uint32_t machine_id
 
 static void note_consoles(struct boot *boot)
 {
-    if (piggy_data.console_check == format_console_check(&piggy_data.console))
-        boot->console = piggy_data.console;
     boot->console_trees[0] = boot->params_addr;
     boot->console_trees[1] = address_of(&stub_header) + stub_header.zimage.end;
 }
@@ -67,7 +65,7 @@ static void edit_params(struct boot *boot)
 
     if (!handover_edit(&boot->handover, &boot->layout, &boot->plan, pointer_to(addr),
                        work_area_of(boot)->cmdline))
-        report_failure("broken DTB at %08x", addr);
+        report_failure("no room for the edits in the DTB at %08x", addr);
     if (addr)
         boot->params_addr = addr;
 }

@@ -7,8 +7,17 @@
 #include "lib/image/part.h"
 #include "lib/params/text.h"
 
+static void take_stored_console(struct boot *boot)
+{
+    if (boot->console.width == UART_NONE &&
+        piggy_data.console_check == format_console_check(&piggy_data.console))
+        boot->console = piggy_data.console;
+}
+
 void report_find_console(struct boot *boot)
 {
+    if (!(piggy_data.flags & FLAG_CONSOLE_IS_FALLBACK))
+        take_stored_console(boot);
     for (int i = 0; i < 2 && boot->console.width == UART_NONE; i++) {
         uint32_t addr = boot->console_trees[i];
 
@@ -17,6 +26,7 @@ void report_find_console(struct boot *boot)
         if (addr && addr % 4 == 0 && is_readable(addr) && tree_is_likely(pointer_to(addr)))
             uart_of_tree(&boot->console, pointer_to(addr));
     }
+    take_stored_console(boot);
 }
 
 static void print(struct boot *boot, const char *text)

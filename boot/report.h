@@ -4,7 +4,8 @@
 
 #include "boot/boot.h"
 
-/* Looks in boot->console_trees, unless the console is known. Touches no UART. */
+/* Looks in the descriptor and in boot->console_trees, unless the console is known. Touches no UART.
+ */
 void report_find_console(struct boot *boot);
 
 /* Prints only if the image was packed with --banner. */

@@ -69,5 +69,27 @@ $(GUEST)/u-boot-vexpress/u-boot: | $(U_BOOT_SRC)
 	@$(MAKE) -s -C $| O=$(abspath $(@D)) CROSS_COMPILE=$(CROSS_COMPILE) \
 	    vexpress_ca9x4_defconfig u-boot 2>$@.log || { cat $@.log >&2; exit 1; }
 
+# Linux's own wrapper around the sample kernel, from Debian 12's source on any system.
+$(DOWNLOADS)/linux-wrapper-source: | $$(LINUX_TARBALL)
+	@printf '  %-7s %s\n' UNPACK $(@F)
+	@scratch=$$(mktemp -d -p $(DOWNLOADS)) && \
+	    tar -C $$scratch -xf $| --strip-components=1 \
+	        --exclude=dts --wildcards '*Kconfig*' --no-wildcards-match-slash \
+	        $(patsubst %,'*/%',Makefile Kbuild arch/arm include kernel/bounds.c kernel/time lib \
+	        scripts) && { mv -T $$scratch $@ 2>/dev/null || rm -rf $$scratch; }
+
+comma := ,
+APPENDING := ARM_APPENDED_DTB
+MERGING := $(APPENDING),ARM_ATAG_DTB_COMPAT
+EXTENDING := $(MERGING),ARM_ATAG_DTB_COMPAT_CMDLINE_EXTEND
+WRAPPERS_arm := plain= appending=$(APPENDING) merging=$(MERGING) extending=$(EXTENDING)
+WRAPPERS_thumb2 := $(subst =,=THUMB2_KERNEL$(comma),$(WRAPPERS_arm))
+$(GUEST)/linux-wrappers-%/extending: qemu/guest/linux-wrappers.sh $(GUEST)/sample-%.bin FORCE \
+        | $(DOWNLOADS)/linux-wrapper-source
+	$(call step,WRAP,CROSS_COMPILE=$(CROSS_COMPILE) $< $| $(GUEST)/sample-$*.bin \
+	    $$($(CROSS_COMPILE)size -A $(GUEST)/sample-$*.elf | awk '$$1 == ".bss" { print $$2 }') \
+	    $(@D) $(WRAPPERS_$*))
+
+TEST_PROGRAMS += $(GUEST)/linux-wrappers-arm/extending
 TEST_PROGRAMS += $(INSTALLERS) $(SAMPLES) $(SAMPLES:.elf=.bin) \
     $(addprefix $(GUEST)/,loader.bin initrd.cpio kexec.cpio u-boot-vexpress/u-boot)

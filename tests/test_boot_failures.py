@@ -38,26 +38,12 @@ def test_kernel_larger_than_ram(zimage):
         f"no room: kernel {BASE + 0x8000:08x}-.* RAM {span(BASE, 256 * KIB)}")
 
 
-def test_kernel_over_reserved_memory(zimage):
-    reserved = range(0x20000, 0x21000)
-    result = boot(zimage(), Layout(memreserve=[reserved]))
-    result.assert_refused(f"no room: .*reserved memory {span(BASE + reserved.start, 0x1000)}")
-    result.assert_untouched(reserved)
-
-
 def test_no_room_to_move_the_initrd_leaves_it_as_it_was(zimage):
     initrd = INITRD * 20
     layout = Layout(ram_size=MIB, load=0xD8000, handoff_at=0x100, initrd_at=0x9000, initrd=initrd)
     result = boot(zimage(), layout)
     result.assert_refused("no room")
     assert result.run.read(BASE + 0x9000, len(initrd)) == initrd
-
-
-def test_initrd_that_the_loader_has_overwritten(zimage):
-    start = BASE + 4 * MIB - 0x100
-    layout = Layout(more=f"chosen {{ linux,initrd-start = <{start}>; "
-                         f"linux,initrd-end = <{start + 0x1000}>; }};")
-    boot(zimage(), layout).assert_refused(f"initrd {span(start, 0x1000)} overlaps")
 
 
 def with_word(data, offset, value):
@@ -89,14 +75,18 @@ def test_broken_tree(zimage, core, fault):
 
 
 def test_broken_appended_tree_is_reported_on_the_loaders_console(zimage):
-    data = zimage().read_bytes()
+    data = zimage("--trailing-dtb=always").read_bytes()
     result = boot(data + BROKEN_TREES["unknown token"](Layout().handoff_bytes()))
     result.assert_refused(f"broken DTB at {BASE + 4 * MIB + len(data):08x}")
 
 
-def test_endless_atag_list(zimage):
-    layout = Layout(handoff=Layout(atags=True).handoff_bytes()[:-8])
-    boot(zimage("--console", f"pl011:{PL011:#x}"), layout).assert_refused("broken ATAG list")
+def test_short_read_on_an_atag_board_speaks_on_the_lost_trees_console(zimage, packed, tmp_path):
+    tree = Layout().handoff_bytes()
+    (tmp_path / "dtb").write_bytes(tree)
+    (tmp_path / "appended").write_bytes(zimage().read_bytes() + tree)
+    for path, cause in [(zimage("--dtb", tmp_path / "dtb"), "DTB damaged"),
+                        (packed(tmp_path / "appended", "gzip"), "payload damaged")]:
+        boot(path.read_bytes()[:-4000], Layout(atags=True)).assert_refused(cause)
 
 
 def test_tree_that_was_never_loaded(zimage):
@@ -147,8 +137,9 @@ def test_first_stack_is_never_outgrown(zimage, tmp_path):
     bottom, guard = sample.symbols(built("stubs/gzip.elf"))["first_stack"], b"guard" * 8
     data = data[:bottom] + guard + data[bottom + len(guard):]
     crowded = Layout(handoff_at=0x9000, initrd_at=0x10000, bootargs="root=x initrd=0x60010000,9")
+    too_full = replace(crowded, memreserve=[range(0x8000, 16 * MIB)])
     for layout, outcome in [(crowded, "exited"), (replace(crowded, atags=True), "exited"),
-                            (replace(crowded, memreserve=[range(0x8000, 0x9000)]), "halted")]:
+                            (too_full, "halted")]:
         result = boot(data, layout)
         assert result.run.outcome == outcome
         assert result.run.read(layout.address(layout.load + bottom), len(guard)) == guard

@@ -56,7 +56,8 @@ def test_atags_fill_a_bare_tree_with_wide_cells(zimage):
 
 
 def test_appended_tree_takes_in_bootargs_and_initrd_of_the_loaders_tree(zimage):
-    result = boot(zimage().read_bytes() + own_tree(), Layout(initrd_at=0x40000, handoff_at=0x9000))
+    result = boot(zimage("--trailing-dtb=always").read_bytes() + own_tree(),
+                  Layout(initrd_at=0x40000, handoff_at=0x9000))
     result.assert_entered()
     result.assert_initrd_arrived()
     assert result.report.text("model") == "appended"
@@ -104,7 +105,7 @@ def test_packed_tree_that_the_loader_cut_off(zimage, tree_file):
 
 @pytest.mark.parametrize("load", [0x8000, 0x50000, 4 * MIB], ids=hex)
 def test_tree_left_in_ram_by_an_earlier_boot_is_not_taken_for_appended(zimage, load):
-    data = zimage().read_bytes()
+    data = zimage("--trailing-dtb=always").read_bytes()
     first = boot(data + own_tree(), Layout(load=load, atags=True, bootargs="first boot"))
     first.assert_entered()
     end = load + len(data)
@@ -112,8 +113,50 @@ def test_tree_left_in_ram_by_an_earlier_boot_is_not_taken_for_appended(zimage, l
     second.assert_arrived()
 
 
-def test_trailing_tree_can_be_ignored(zimage):
-    boot(zimage("--ignore-trailing-dtb").read_bytes() + own_tree()).assert_arrived()
+@pytest.mark.parametrize("options, over_tree, over_atags", [
+    ([], False, True),
+    (["--trailing-dtb=fallback"], False, True),
+    (["--trailing-dtb=always"], True, True),
+    (["--trailing-dtb=never"], False, False),
+    (["--ignore-trailing-dtb"], False, False),
+], ids=str)
+def test_when_a_trailing_tree_is_used(zimage, options, over_tree, over_atags):
+    for atags, is_used in (False, over_tree), (True, over_atags):
+        result = boot(zimage(*options).read_bytes() + own_tree(), Layout(atags=atags))
+        result.assert_entered()
+        assert (result.report.text("model") == "appended") == is_used
+
+
+def test_packed_tree_wins_over_the_loaders(zimage, tree_file):
+    assert boot(zimage("--dtb", tree_file)).report.text("model") == "appended"
+
+
+@pytest.mark.parametrize("given, expected", [("root=b mem=1K x", "own line root=b"),
+                                             (None, "own line")])
+def test_own_line_is_extended_by_the_kept_arguments(zimage, tree_file, given, expected):
+    result = boot(zimage("--dtb", tree_file, "--merge-cmdline=extend", "--keep-arg=root"),
+                  Layout(atags=True, bootargs=given))
+    result.assert_entered()
+    assert result.report.text("bootargs") == expected
+
+
+@BOTH_LOADERS
+def test_moved_initrd_leaves_a_full_line_for_the_params(zimage, atags):
+    """The new address is longer than the old, and would push root= past what the kernel reads."""
+    rest = f"{'x' * 985} root=/dev/sda12"
+    result = boot(zimage(), Layout(initrd_at=0x40000, names_initrd=False, atags=atags,
+                                   bootargs=f"initrd={BASE + 0x40000 >> 10}K,{len(INITRD)} {rest}"))
+    result.assert_entered()
+    result.assert_initrd_arrived()
+    assert result.report.text("bootargs") == rest
+
+
+def test_padded_tree_is_still_mapped_whole_after_an_edit(zimage):
+    tree = Layout().handoff_bytes().ljust(2 * MIB, b"\0")
+    tree = tree[:4] + struct.pack(">I", len(tree)) + tree[8:]
+    result = boot(zimage("--cmdline=packed=1"), Layout(handoff=tree, handoff_at=10 * MIB))
+    result.assert_entered()
+    assert result.report.text("bootargs") == "packed=1"
 
 
 @pytest.mark.parametrize("core", ["sa1110", "cortex-a9"])
@@ -143,7 +186,9 @@ PACKED, BOTH, LOADER = (["--cmdline=packed=1", f"--cmdline-from={source}"]
     (["--drop-arg=root"], LINE, 'rootwait a="x root=y" ro'),
     (["--drop-arg=root", "--drop-arg=a", "--cmdline=root=/dev/mtd2", "--cmdline-from=both"], LINE,
      "rootwait ro root=/dev/mtd2"),
-    (BOTH, "x" * 1000, "x" * 1000 + " packed=1"),
+    (["--keep-arg=root", "--keep-arg=ro"], LINE, "root=/dev/sda1 ro root"),
+    (BOTH, "x" * 1014, "x" * 1014 + " packed=1"),
+    (BOTH, "x" * 1000 + " root=/dev/sda12 ro", "x" * 1000 + " ro packed=1"),
 ], ids=lambda value: str(value)[:40])
 def test_command_line(zimage, atags, options, given, expected):
     layout = Layout(atags=atags, bootargs=given)

@@ -69,7 +69,7 @@ def test_appended_trees_are_kept(cli, name, trees):
     data = CONTAINERS[name] + trees + b"\xff" * 77
     assert cli.unpack(data, "--dtb", cli.folder / "dtb") == IMAGE
     assert (cli.folder / "dtb").read_bytes() == trees
-    assert cli.pack(data) == cli.pack(IMAGE) + trees
+    assert cli.pack(data) == cli.pack(IMAGE, "--trailing-dtb", "always") + trees
     assert cli.pack(data, "--no-dtb") == cli.pack(IMAGE)
 
 

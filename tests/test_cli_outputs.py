@@ -49,10 +49,11 @@ def test_uimage_is_what_mkimage_makes(cli, monkeypatch):
 
 def test_repack_keeps_the_uimage_with_its_fields_and_files(cli):
     zimage = cli.pack(IMAGE)
-    assert cli.pack(uimage(ZIMAGE + DTB, load=0x1A00000)) == uimage(zimage + DTB, load=0x1A00000)
+    with_tree = cli.pack(IMAGE, "--trailing-dtb", "always") + DTB
+    assert cli.pack(uimage(ZIMAGE + DTB, load=0x1A00000)) == uimage(with_tree, load=0x1A00000)
     assert cli.pack(uimage(inputs.compress("gzip", IMAGE), compression=1)) == uimage(zimage)
     assert cli.pack(inputs.multi_uimage(ZIMAGE + DTB, b"initrd", b"more")) \
-        == inputs.multi_uimage(zimage + DTB, b"initrd", b"more")
+        == inputs.multi_uimage(with_tree, b"initrd", b"more")
     assert cli.pack(uimage(ZIMAGE), "--load", "64K", "--name", "new") \
         == uimage(zimage, load=0x10000, name=b"new")
 

@@ -101,12 +101,17 @@ def test_example_of_the_help_runs(piggy, plan):
     assert "Steps:" in plan(" ".join(example[3:])).stdout
 
 
-def test_collision_is_drawn_and_named(plan):
+def test_reservation_under_the_kernel_is_drawn(plan):
     dtb = device_tree(BOARDS["vexpress-a9"], RAM, memreserve=[range(0x60020000, 0x60021000)])
-    done = plan("--load 0x60400000 --dtb-at 0x60800000", dtb=dtb, status=1)
-    assert re.fullmatch(r"piggy: no room: kernel 60008000-\w{8} overlaps reserved memory "
-                        r"60020000-60021000\n", done.stderr)
+    done = plan("--load 0x60400000 --dtb-at 0x60800000", dtb=dtb)
     assert drawn(done.stdout, 0)["reserved"] == range(0x60020000, 0x60021000)
+
+
+def test_collision_is_named(plan):
+    dtb = device_tree(BOARDS["vexpress-a9"], [range(0x60000000, 0x60020000)])
+    done = plan("--load 0x60400000 --dtb-at 0x60800000", dtb=dtb, status=1)
+    assert re.fullmatch(r"piggy: no room: kernel 60008000-\w{8} does not fit in RAM "
+                        r"60000000-60020000\n", done.stderr)
     assert "Steps" not in done.stdout
 
 

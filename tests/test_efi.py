@@ -72,7 +72,7 @@ def test_boots_as_a_plain_zimage_from_its_first_byte(image, core):
 
 
 def test_tree_can_be_appended_for_other_loaders(image):
-    layout = Layout()
+    layout = Layout(atags=True)
     result = boot(image + device_tree(layout.board, [], more='model = "appended";'), layout)
     result.assert_entered()
     assert result.report.text("model") == "appended"

@@ -47,10 +47,11 @@ def test_version_1_unpacks_and_keeps_its_settings(cli, number, tool):
     assert cli.unpack(old) == IMAGE
     assert cli.pack(old) == cli.pack(IMAGE, "--machine-id", "2272", "--write-reg", "0x10=1",
                                      "--cmdline", "quiet", "--cmdline-from", "both",
-                                     "--drop-arg", "root")
+                                     "--drop-arg", "root", "--trailing-dtb", "always")
+    assert cli.inspect(old)["packed_by"] == "piggy 0.1.0" and not cli.verify(old)
 
 
-@pytest.mark.parametrize("codec_number, version", [(1, 2), (99, 1)])
+@pytest.mark.parametrize("codec_number, version", [(1, 3), (99, 1)])
 def test_image_from_the_future_is_named_so(cli, codec_number, version):
     new = image_of_version_1(codec_number, compress("gzip", IMAGE), version)
     assert "newer piggy" in cli.refusal(new, command="unpack")

@@ -30,6 +30,8 @@ def code_size(zimage):
     ("write_registers", ["--write-reg", "4=5"]),
     ("is_dropped", ["--drop-arg", "root"]),
     ("check_packed_tree", ["--dtb"]),
+    ("merge_write_line", ["--merge-cmdline", "extend"]),
+    ("join_rootblock", ["--merge-cmdline", "rootblock"]),
 ])
 def test_part_is_there_only_when_asked_for(cli, function, options):
     options = options + [cli.file(tree(), "dtb")] * (options == ["--dtb"])

@@ -99,7 +99,8 @@ ENVELOPES = {
 @pytest.mark.parametrize("name", ENVELOPES)
 def test_envelope_is_kept_unless_another_format_is_asked_for(cli, name):
     wrap, zimage = ENVELOPES[name], cli.pack(ZIMAGE + DTB)
-    assert cli.pack(wrap(ZIMAGE + DTB)) == wrap(zimage) and cli.warnings == ""
+    assert cli.pack(wrap(ZIMAGE + DTB)) == wrap(zimage)
+    assert len(cli.warnings.splitlines()) == 1 and "--console" in cli.warnings
     assert cli.pack(wrap(ZIMAGE + DTB), "--format", "zimage") == zimage
     assert cli.unpack(wrap(IMAGE)) == IMAGE
 

@@ -15,7 +15,8 @@ from qemu.layout import Layout
 # The code between two samples has no frames, so these are for paths that no test takes.
 FIRST_MARGIN, WORK_MARGIN = 64, 512
 ARGUMENTS = "console=ttyAMA0 root=/dev/x mem=4M initrd=0x60048000,40963 -- single"
-OPTIONS = ("--cmdline", "quiet", "--cmdline-from", "both", "--drop-arg", "root", "--banner")
+OPTIONS = ("--cmdline", "quiet", "--cmdline-from", "both", "--drop-arg", "root", "--banner",
+           "--trailing-dtb", "always", "--merge-cmdline", "extend")
 BUSY_TREE = """
     chosen { stdout-path = "serial3:115200n8"; };
     aliases { serial3 = "/soc/apb/plain/uart@101000"; };
@@ -79,9 +80,8 @@ def test_decoder_and_the_report_of_its_damage(zimage, work_stack_offset, codec, 
 # The planner tries everything, parking too, before it says that there is no room.
 @pytest.mark.parametrize("layout, cause", [
     (replace(ATAGS, bootargs="mem=1M", initrd=bytes(700 * KIB)), "no room for"),
-    (replace(CROWDED, memreserve=[range(0x20000, 0x21000)]), "reserved memory"),
-    (replace(ATAGS, handoff=ATAGS.handoff_bytes()[:-8]), "broken ATAG list"),
-], ids=["no room", "reserved", "broken"])
+    (replace(CROWDED, bootargs="mem=64K"), "does not fit"),
+], ids=["no room", "too small"])
 def test_refusal_writes_only_the_first_stack(zimage, work_stack_offset, layout, cause):
     data = zimage(*OPTIONS, codec="lz4").read_bytes() + appended_tree()
     result = check(data, layout, prints=True)

@@ -78,9 +78,9 @@ static bool take_cmdline(struct tree_source *source, const struct image *image,
         source->cmdline = options_in_utf8(options, firmware);
     if (!source->cmdline)
         return false;
-    cmdline_read(
-        &(struct cmdline){source->cmdline, format_cmdline(format_descriptor(image->stub)), ""}, 0,
-        &memory);
+    cmdline_read(&(struct cmdline){source->cmdline, format_cmdline(format_descriptor(image->stub)),
+                                   "", false},
+                 0, &memory);
     source->cmdline_initrd = memory.initrd;
     return true;
 }

@@ -1,22 +1,48 @@
 #include "host/cli/inspect_settings.h"
 
+#include "host/container/piggy.h"
+#include "host/pack/inherit.h"
 #include "host/pack/settings.h"
+
+static void report_tree_handling(struct report *report, uint32_t flags, bool has_packed_tree)
+{
+    report_text(report, "trailing_dtb", settings_chosen(CHOICE_TRAILING_DTB, flags));
+    if (flags & FLAG_IGNORE_TRAILING_DTB && !has_packed_tree)
+        return;
+    report_text(report, "merge", settings_chosen(CHOICE_MERGE, flags));
+    if (!(flags & FLAG_MERGE_NO_CMDLINE))
+        report_text(report, "merge_cmdline", settings_chosen(CHOICE_MERGE_CMDLINE, flags));
+}
+
+/* What a repack will inherit. */
+static void report_wrapper(struct report *report, const struct found_kernel *found)
+{
+    static const char *const sources[] = {
+        [LEARNT_FROM_CODE] = "wrapper", [LEARNT_FROM_CONFIG] = "IKCONFIG"};
+    struct wrapper wrapper = inherit_wrapper(found);
+
+    if (wrapper.evidence != LEARNT_FROM_NOTHING) {
+        report_text(report, "learnt_from", sources[wrapper.evidence]);
+        report_tree_handling(report, wrapper.flags, false);
+    }
+}
 
 static void report_settings(struct report *report, const struct descriptor *descriptor)
 {
     const struct uart *console = &descriptor->console;
     const char *cmdline = format_cmdline(descriptor);
-    const char *dropped = format_dropped_arguments(descriptor);
+    const char *names = format_argument_names(descriptor);
     uint32_t flags = descriptor->flags;
 
+    report_tree_handling(report, flags, descriptor->dtb_size != 0);
     if (flags & FLAG_FIXED_ZRELADDR)
         report_number(report, "zreladdr", descriptor->zreladdr, HEX);
     if (*cmdline || flags & FLAG_IGNORE_LOADER_CMDLINE) {
         report_text(report, "cmdline", cmdline);
-        report_text(report, "cmdline_from", settings_cmdline_source(flags));
+        report_text(report, "cmdline_from", settings_chosen(CHOICE_CMDLINE_FROM, flags));
     }
-    if (*dropped)
-        report_text(report, "drop_args", dropped);
+    if (*names)
+        report_text(report, flags & FLAG_KEEP_NAMED_ARGUMENTS ? "keep_args" : "drop_args", names);
     if (console->width == UART_SEMIHOSTING)
         report_flag(report, "semihosting", true);
     else if (console->width != UART_NONE)
@@ -53,7 +79,10 @@ void inspect_settings(struct report *report, const struct found_kernel *found)
 {
     report_machine_id(report, found);
     if (found->piggy) {
+        report_text(report, "packed_by", piggy_packer_name(found->piggy));
         report_settings(report, format_descriptor(found->piggy));
         report_writes(report, format_descriptor(found->piggy));
+    } else {
+        report_wrapper(report, found);
     }
 }

@@ -66,7 +66,8 @@ static bool survey(struct dry_run *run)
     struct scanned_params *appended = &run->findings.appended;
 
     run->findings.loaders = run->loader.made;
-    if (has_appended_tree(run)) {
+    if (has_appended_tree(run) && (run->loader.made.params.kind != PARAMS_TREE ||
+                                   format_prefers_trailing_tree(format_descriptor(run->header)))) {
         if (!(appended->params.data = dtb_copy(run->dtbs)))
             return false;
         uint32_t size =
@@ -117,6 +118,9 @@ static bool check_loading(const struct dry_run *run)
         return failure("%s %08x-%08x overlaps the zImage loaded at %08x-%08x",
                        params_name(&loader->made.params), params.start, params.end, file.start,
                        file.end);
+    if (range_overlaps(loader->initrd, file) || range_overlaps(loader->initrd, params))
+        return failure("initrd %08x-%08x overlaps the zImage or the DTB", loader->initrd.start,
+                       loader->initrd.end);
     return check_in_ram(loader, "zImage", file) &&
            check_in_ram(loader, params_name(&loader->made.params), params) &&
            check_in_ram(loader, "initrd", loader->initrd);

@@ -8,10 +8,20 @@
 
 #define FIELD(name) offsetof(struct settings_request, name)
 
-static void read_cmdline_source(void *field, const char *name, const char *text)
-{
-    *(struct optional *)field = known(parse_choice(name, text, settings_cmdline_source_name));
-}
+#define CHOICE_READER(reader, choice)                                                              \
+    static const char *reader##_name(unsigned index)                                               \
+    {                                                                                              \
+        return settings_choice_name(choice, index);                                                \
+    }                                                                                              \
+    static void reader(void *field, const char *name, const char *text)                            \
+    {                                                                                              \
+        *(struct optional *)field = known(parse_choice(name, text, reader##_name));                \
+    }
+
+CHOICE_READER(read_cmdline_source, CHOICE_CMDLINE_FROM)
+CHOICE_READER(read_trailing_dtb, CHOICE_TRAILING_DTB)
+CHOICE_READER(read_merge, CHOICE_MERGE)
+CHOICE_READER(read_merge_cmdline, CHOICE_MERGE_CMDLINE)
 
 static void read_argument_name(void *field, const char *name, const char *text)
 {
@@ -54,13 +64,21 @@ static void read_console(void *field, const char *name, const char *text)
 }
 
 const struct command_option settings_options[] = {
-    {"ignore-trailing-dtb", NULL, "at boot, ignore a tree that --dtb did not append", read_flag,
+    {"trailing-dtb", "WHEN", "use a tree after the file: always, fallback or never",
+     read_trailing_dtb, FIELD(choices[CHOICE_TRAILING_DTB])},
+    {"ignore-trailing-dtb", NULL, "the same as --trailing-dtb never", read_flag,
      FIELD(ignores_trailing_dtb)},
+    {"merge", "WHAT", "all, atags, atags-no-memory, atags-cmdline or none", read_merge,
+     FIELD(choices[CHOICE_MERGE])},
+    {"merge-cmdline", "HOW", "replace, extend, rootblock or rootblock-mvebu", read_merge_cmdline,
+     FIELD(choices[CHOICE_MERGE_CMDLINE])},
     {"cmdline", "TEXT", "pack this kernel command line", read_text, FIELD(cmdline)},
     {"cmdline-from", "SOURCE", "packed (the default), loader or both", read_cmdline_source,
-     FIELD(cmdline_source)},
+     FIELD(choices[CHOICE_CMDLINE_FROM])},
     {"drop-arg", "NAME", "drop the loader's argument NAME; may be repeated", read_argument_name,
      FIELD(dropped)},
+    {"keep-arg", "NAME", "keep only such arguments of the loader's; may be repeated",
+     read_argument_name, FIELD(kept)},
     {"ignore-loader-memory", NULL, "ignore the memory that the loader describes", read_flag,
      FIELD(ignores_loader_memory)},
     {"machine-id", "N", "pass this machine number, not the loader's", read_number,

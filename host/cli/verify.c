@@ -8,7 +8,7 @@
 static bool verify_kernel(const struct found_kernel *found)
 {
     return input_check_dtbs(found) &&
-           (!found->piggy || piggy_check_rest(found->piggy, found->kernel.image) ||
+           (!found->piggy || piggy_check_rest(found->piggy, found->kernel.image, found->dtbs) ||
             failure("%s: %s", found->file_name, failure_text()));
 }
 

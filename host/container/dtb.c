@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "host/util/failure.h"
+#include "lib/params/tree.h"
 
 static uint32_t claimed_size(struct span data)
 {
@@ -25,12 +26,31 @@ void *dtb_copy(struct span data)
     }
 
     void *tree = memcpy(allocate(size, 1), data.data, size);
+    struct tree_index index;
+
+    /* Some loaders get this size wrong, and Linux takes their trees all the same. */
+    if (tree_scan(tree, size, &index) && fdt_size_dt_struct(tree) < index.structure_size)
+        fdt_set_size_dt_struct(tree, index.structure_size);
     /* Linux reads no older version, and libfdt is not safe on them. */
     if (fdt_version(tree) >= 16 && fdt_check_full(tree, size) == 0)
         return tree;
     free(tree);
     failure("the device tree is damaged");
     return NULL;
+}
+
+uint32_t dtb_size_to_stub(struct span data)
+{
+    struct tree_index index;
+    void *tree = dtb_copy(data);
+    uint32_t size = tree ? tree_scan(tree, fdt_totalsize(tree), &index) : 0;
+
+    free(tree);
+    if (size && size <= MAX_TREE_SIZE)
+        return size;
+    failure("the stub cannot use this device tree: it is malformed, or over %d MiB",
+            MAX_TREE_SIZE >> 20);
+    return 0;
 }
 
 const char *dtb_string(const void *tree, int node, const char *name)

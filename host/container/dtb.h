@@ -9,6 +9,9 @@ bool dtb_recognise(struct span data);
 /* Returns a sound, aligned copy of the tree that starts `data`, to be freed; or fails with NULL. */
 void *dtb_copy(struct span data);
 
+/* The size of that tree as the stub takes it, whose checks are not libfdt's; or fails with 0. */
+uint32_t dtb_size_to_stub(struct span data);
+
 /* A property that is a string, or else "". The node may be negative. */
 const char *dtb_string(const void *tree, int node, const char *name);
 

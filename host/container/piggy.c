@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "host/codec/codec.h"
+#include "host/container/dtb.h"
+#include "host/kernel/image.h"
 #include "host/pack/efi.h"
 #include "host/util/failure.h"
 
@@ -38,9 +40,43 @@ static bool has_sound_layout(const struct piggy_header *header)
         return false;
 
     size_t room = descriptor->overlay_offset - (size_t)strings_offset;
-    return room <= MAX_SETTINGS_SIZE + ZIMAGE_ALIGNMENT &&
-           strnlen(format_cmdline(descriptor), room) + 1 < room &&
-           file_of(header).data[descriptor->overlay_offset - 1] == 0;
+    const char *text = format_cmdline(descriptor);
+
+    if (room > MAX_SETTINGS_SIZE + MAX_PACKER_NAME_SIZE)
+        return false;
+    for (int strings = descriptor->version == 1 ? 2 : 3; strings > 0; strings--) {
+        size_t length = strnlen(text, room);
+
+        if (length == room)
+            return false;
+        text += length + 1;
+        room -= length + 1;
+    }
+    return true;
+}
+
+const char *piggy_packer_name(const struct piggy_header *header)
+{
+    const struct descriptor *descriptor = format_descriptor(header);
+    const char *names = format_argument_names(descriptor);
+
+    /* Only that release wrote version 1. */
+    return descriptor->version == 1 ? "piggy 0.1.0" : names + strlen(names) + 1;
+}
+
+/* The banner ends two words before the code: one holds its NUL, the other current_boot. */
+static size_t banner_offset(const struct piggy_header *header, struct span banner)
+{
+    return header->piggy.code_offset - 2 * sizeof(uint32_t) - banner.size;
+}
+
+void piggy_put_banner(uint8_t *stub, struct span image)
+{
+    struct span banner = image_version(image);
+
+    if (banner.size)
+        memcpy(stub + banner_offset((const struct piggy_header *)stub, banner), banner.data,
+               banner.size);
 }
 
 bool piggy_check_sums(struct span zimage)
@@ -52,7 +88,7 @@ bool piggy_check_sums(struct span zimage)
         return failure("the zImage's header is damaged");
 
     const struct descriptor *descriptor = format_descriptor(header);
-    if (descriptor->version != FORMAT_VERSION)
+    if (descriptor->version < 1 || descriptor->version > FORMAT_VERSION)
         return failure("format version %u: the zImage is damaged, or from a newer piggy",
                        descriptor->version);
     if (descriptor->image_size > MAX_IMAGE_SIZE)
@@ -113,8 +149,17 @@ bool piggy_check_dtb(const struct piggy_header *header, struct span dtbs)
     return whole || failure("the device tree is damaged: wrong checksum");
 }
 
-static bool check_first_stack(const struct piggy_header *header, uint8_t *copy)
+static bool check_first_stack(const struct piggy_header *header, struct span image, uint8_t *copy)
 {
+    struct span banner = image_version(image);
+    size_t offset = banner_offset(header, banner);
+
+    if (format_descriptor(header)->version > 1 && banner.size) {
+        if (offset >= header->piggy.code_offset ||
+            !span_matches(file_of(header), offset, banner.data, banner.size))
+            return failure("the stub is damaged: its copy of the kernel's banner has changed");
+        memset(copy + offset, 0, banner.size);
+    }
     if (header->zimage.pe_offset && !efi_clear_headers(header, copy))
         return failure("the headers of the EFI entry are damaged");
     for (size_t at = offsetof(struct piggy_header, table_end); at < header->piggy.code_offset; at++)
@@ -124,7 +169,7 @@ static bool check_first_stack(const struct piggy_header *header, uint8_t *copy)
 }
 
 /* Compares with what the packer writes there. */
-static bool check_unsummed(const struct piggy_header *header)
+static bool check_unsummed(const struct piggy_header *header, struct span image)
 {
     struct bytes copy = {0};
 
@@ -133,15 +178,17 @@ static bool check_unsummed(const struct piggy_header *header)
             return failure("the stub is damaged: word %zu of its no-ops has changed", i);
     bytes_append(&copy, header, header->piggy.code_offset);
 
-    bool whole = check_first_stack(header, copy.data);
+    bool whole = check_first_stack(header, image, copy.data);
     bytes_free(&copy);
     return whole;
 }
 
-bool piggy_check_rest(const struct piggy_header *header, struct span image)
+bool piggy_check_rest(const struct piggy_header *header, struct span image, struct span dtbs)
 {
+    bool reads_tree = dtbs.size && format_takes_trailing_tree(format_descriptor(header));
     struct bytes decoded = {0};
-    bool sound = check_unsummed(header) && run_stub_decoder(header, &decoded) &&
+    bool sound = check_unsummed(header, image) && (!reads_tree || dtb_size_to_stub(dtbs)) &&
+                 run_stub_decoder(header, &decoded) &&
                  (span_equal(span_of(decoded), image) ||
                   failure("the stub's decoder and the system's library give different kernels"));
 

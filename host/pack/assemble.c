@@ -1,11 +1,15 @@
 #include "host/pack/assemble.h"
 
+#include "host/container/piggy.h"
 #include "host/pack/efi.h"
 #include "host/pack/overlay.h"
 #include "host/pack/parts.h"
 #include "host/util/failure.h"
 
 enum { HEAP_SIZE = 65536 }; /* what Linux publishes; no loader is known to read it */
+
+static const char packer_name[] = "piggy " PIGGY_VERSION;
+_Static_assert(sizeof packer_name <= MAX_PACKER_NAME_SIZE, "readers refuse a longer one");
 
 static bool prove_stream(const struct recipe *recipe, uint32_t *lead)
 {
@@ -44,7 +48,8 @@ static void append_descriptor(struct bytes *zimage, const struct recipe *recipe,
     bytes_append(zimage, &descriptor, sizeof descriptor);
     bytes_append(zimage, settings->writes.data, settings->writes.size);
     bytes_append(zimage, bytes_text(settings->cmdline), settings->cmdline.size + 1);
-    bytes_append(zimage, bytes_text(settings->dropped), settings->dropped.size + 1);
+    bytes_append(zimage, bytes_text(settings->names), settings->names.size + 1);
+    bytes_append(zimage, packer_name, sizeof packer_name);
 }
 
 static void append_overlay(struct bytes *zimage, struct span overlay)
@@ -80,6 +85,7 @@ bool assemble_zimage(const struct recipe *recipe, struct packed *packed)
     if (!prove_stream(recipe, &lead) || !parts_link_stub(recipe, &packed->stub))
         return false;
     bytes_append(zimage, packed->stub.plain.data, packed->stub.plain.size);
+    piggy_put_banner(zimage->data, recipe->kernel.image);
     append_descriptor(zimage, recipe, lead);
     append_overlay(zimage, span_of(packed->stub.overlay));
 

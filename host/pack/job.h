@@ -23,7 +23,7 @@ void pack_inherit_settings(struct pack *pack);
 /* In placement.c, once the options have changed those settings. */
 bool pack_settle_zreladdr(struct pack *pack);
 
-/* In trees.c: the device trees to append. */
+/* In trees.c: the device trees to append, and the console that they name. */
 bool pack_settle_dtbs(struct pack *pack);
 
 #endif

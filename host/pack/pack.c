@@ -22,8 +22,7 @@ static bool settle_recipe(struct pack *pack)
 {
     if (!pack_settle_facts(pack))
         return false;
-    if (!pack->request->resets_settings)
-        pack_inherit_settings(pack);
+    pack_inherit_settings(pack);
     return settings_apply(&pack->recipe.settings, &pack->request->settings) &&
            pack_settle_zreladdr(pack) && check_new_text_offset(pack) && pack_settle_dtbs(pack);
 }

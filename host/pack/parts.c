@@ -5,6 +5,7 @@
 bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
 {
     const struct settings *settings = &recipe->settings;
+    bool takes_tree = !(settings->flags & FLAG_IGNORE_TRAILING_DTB) || recipe->summed_dtb_size;
     const struct {
         const char *name;
         bool is_used;
@@ -14,9 +15,11 @@ bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
         {"cp15", !recipe->kernel.lacks_cp15},
         {"semihosting", settings->console.width == UART_SEMIHOSTING},
         {"register_writes", settings->writes.size != 0},
-        {"drop_arguments", settings->dropped.size != 0},
+        {"drop_arguments", settings->names.size != 0},
         {"packed_tree", recipe->summed_dtb_size != 0},
-        {"appended_tree", !(settings->flags & FLAG_IGNORE_TRAILING_DTB) || recipe->summed_dtb_size},
+        {"joined_line", takes_tree && settings->flags & FLAGS_JOIN_LINES},
+        {"rootblock", takes_tree && settings->flags & FLAG_JOIN_ROOTBLOCK},
+        {"appended_tree", takes_tree},
         {"efi_entry", recipe->has_efi_entry},
     };
     const char *unwanted[sizeof parts / sizeof *parts + 1] = {0};

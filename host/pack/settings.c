@@ -2,26 +2,45 @@
 
 #include "host/util/failure.h"
 
-enum { CMDLINE_FLAGS = FLAG_IGNORE_LOADER_CMDLINE | FLAG_CMDLINE_IS_FALLBACK };
+enum {
+    NO_MEMORY = FLAG_MERGE_NO_DTB | FLAG_MERGE_NO_MEMORY,
+    MAX_ALTERNATIVES = 5,
+};
 
-static const struct {
+/* Each alternative comes before those whose flags it includes, so the last has none. */
+static const struct alternative {
     const char *name;
     uint32_t flags;
-} cmdline_sources[] = {
-    {"packed", FLAG_IGNORE_LOADER_CMDLINE}, {"loader", FLAG_CMDLINE_IS_FALLBACK}, {"both", 0}, {0}};
+} choices[CHOICE_COUNT][MAX_ALTERNATIVES + 1] = {
+    [CHOICE_CMDLINE_FROM] = {{"packed", FLAG_IGNORE_LOADER_CMDLINE},
+                             {"loader", FLAG_CMDLINE_IS_FALLBACK},
+                             {"both", 0}},
+    [CHOICE_TRAILING_DTB] = {{"never", FLAG_IGNORE_TRAILING_DTB},
+                             {"fallback", FLAG_PREFER_LOADER_DTB},
+                             {"always", 0}},
+    [CHOICE_MERGE] = {{"none", FLAGS_MERGE_NOTHING},
+                      {"atags-cmdline", NO_MEMORY | FLAG_MERGE_NO_INITRD_OR_SERIAL},
+                      {"atags-no-memory", NO_MEMORY},
+                      {"atags", FLAG_MERGE_NO_DTB},
+                      {"all", 0}},
+    [CHOICE_MERGE_CMDLINE] = {{"rootblock-mvebu", FLAGS_JOIN_LINES},
+                              {"rootblock", FLAG_JOIN_ROOTBLOCK},
+                              {"extend", FLAG_JOIN_LINE},
+                              {"replace", 0}},
+};
 
-const char *settings_cmdline_source_name(unsigned index)
+const char *settings_choice_name(enum choice choice, unsigned index)
 {
-    return cmdline_sources[index].name;
+    return choices[choice][index].name;
 }
 
-const char *settings_cmdline_source(uint32_t flags)
+const char *settings_chosen(enum choice choice, uint32_t flags)
 {
-    unsigned index = 0;
+    const struct alternative *alternative = choices[choice];
 
-    while (cmdline_sources[index].flags & ~flags)
-        index++;
-    return cmdline_sources[index].name;
+    while (alternative->flags & ~flags)
+        alternative++;
+    return alternative->name;
 }
 
 void settings_read(struct settings *settings, const struct descriptor *descriptor)
@@ -29,16 +48,36 @@ void settings_read(struct settings *settings, const struct descriptor *descripto
     settings->flags = descriptor->flags;
     settings->zreladdr = descriptor->zreladdr;
     settings->machine_id = descriptor->machine_id;
-    settings->console = descriptor->console;
+    /* A tree's console is read anew, from the tree that the new image has. */
+    if (descriptor->flags & FLAG_CONSOLE_IS_FALLBACK)
+        settings->flags &= ~(uint32_t)FLAG_CONSOLE_IS_FALLBACK;
+    else
+        settings->console = descriptor->console;
     bytes_append(&settings->writes, descriptor->writes,
                  descriptor->write_count * sizeof *descriptor->writes);
     bytes_print(&settings->cmdline, "%s", format_cmdline(descriptor));
-    bytes_print(&settings->dropped, "%s", format_dropped_arguments(descriptor));
+    bytes_print(&settings->names, "%s", format_argument_names(descriptor));
 }
 
-static void set_cmdline_flags(struct settings *settings, uint32_t flags)
+static void choose(struct settings *settings, enum choice choice, uint32_t flags)
 {
-    settings->flags = (settings->flags & ~(uint32_t)CMDLINE_FLAGS) | flags;
+    for (const struct alternative *other = choices[choice]; other->name; other++)
+        settings->flags &= ~other->flags;
+    settings->flags |= flags;
+}
+
+static bool apply_names(struct settings *settings, const struct settings_request *request)
+{
+    struct bytes names = request->kept.size ? request->kept : request->dropped;
+
+    if (names.size) {
+        settings->flags &= ~(uint32_t)FLAG_KEEP_NAMED_ARGUMENTS;
+        settings->flags |= request->kept.size ? FLAG_KEEP_NAMED_ARGUMENTS : 0;
+        settings->names.size = 0;
+        bytes_print(&settings->names, "%s", bytes_text(names));
+    }
+    return !request->kept.size || !request->dropped.size ||
+           failure("--keep-arg drops all other arguments, so it does not go with --drop-arg");
 }
 
 static bool apply_cmdline(struct settings *settings, const struct settings_request *request)
@@ -48,12 +87,10 @@ static bool apply_cmdline(struct settings *settings, const struct settings_reque
     if (cmdline) {
         /* A new line in place of an old one is used in the same way. */
         if (!*cmdline || !settings->cmdline.size)
-            set_cmdline_flags(settings, *cmdline ? FLAG_IGNORE_LOADER_CMDLINE : 0);
+            choose(settings, CHOICE_CMDLINE_FROM, *cmdline ? FLAG_IGNORE_LOADER_CMDLINE : 0);
         settings->cmdline.size = 0;
         bytes_print(&settings->cmdline, "%s", cmdline);
     }
-    if (request->cmdline_source.known)
-        set_cmdline_flags(settings, cmdline_sources[request->cmdline_source.value].flags);
     return settings->cmdline.size < MAX_CMDLINE_SIZE ||
            failure("--cmdline has %zu bytes, and the kernel reads at most %d",
                    settings->cmdline.size, MAX_CMDLINE_SIZE - 1);
@@ -72,37 +109,37 @@ bool settings_apply(struct settings *settings, const struct settings_request *re
     if (request->prints_banner)
         settings->flags |= FLAG_BANNER;
     if (request->ignores_trailing_dtb)
-        settings->flags |= FLAG_IGNORE_TRAILING_DTB;
+        choose(settings, CHOICE_TRAILING_DTB, FLAG_IGNORE_TRAILING_DTB);
     if (request->ignores_loader_memory)
         settings->flags |= FLAG_IGNORE_LOADER_MEMORY;
     if (request->console.width != UART_NONE)
         settings->console = request->console;
-    if (request->dropped.size) {
-        settings->dropped.size = 0;
-        bytes_print(&settings->dropped, "%s", bytes_text(request->dropped));
-    }
     if (request->writes.size) {
         settings->writes.size = 0;
         bytes_append(&settings->writes, request->writes.data, request->writes.size);
     }
-    if (!apply_cmdline(settings, request))
+    if (!apply_names(settings, request) || !apply_cmdline(settings, request))
         return false;
+    for (enum choice choice = 0; choice < CHOICE_COUNT; choice++)
+        if (request->choices[choice].known)
+            choose(settings, choice, choices[choice][request->choices[choice].value].flags);
 
-    size_t size = settings->writes.size + settings->cmdline.size + 1 + settings->dropped.size + 1;
-    return size <= MAX_SETTINGS_SIZE ||
-           failure("--cmdline, --drop-arg and --write-reg take %zu bytes, and the limit is %d",
-                   size, MAX_SETTINGS_SIZE);
+    size_t size = settings->writes.size + settings->cmdline.size + 1 + settings->names.size + 1;
+    return size <= MAX_SETTINGS_SIZE || failure("--cmdline, --drop-arg, --keep-arg and --write-reg "
+                                                "take %zu bytes, and the limit is %d",
+                                                size, MAX_SETTINGS_SIZE);
 }
 
 void settings_free(struct settings *settings)
 {
     bytes_free(&settings->writes);
     bytes_free(&settings->cmdline);
-    bytes_free(&settings->dropped);
+    bytes_free(&settings->names);
 }
 
 void settings_request_free(struct settings_request *request)
 {
     bytes_free(&request->writes);
     bytes_free(&request->dropped);
+    bytes_free(&request->kept);
 }

@@ -14,7 +14,16 @@ struct settings {
     struct uart console;
     struct bytes writes;  /* of struct register_write */
     struct bytes cmdline; /* text */
-    struct bytes dropped; /* text: names of arguments, separated by spaces */
+    struct bytes names;   /* text: arguments to drop or to keep, separated by spaces */
+};
+
+/* Settings that take one of a few names, each of which stands for some flags. */
+enum choice {
+    CHOICE_CMDLINE_FROM,
+    CHOICE_TRAILING_DTB,
+    CHOICE_MERGE,
+    CHOICE_MERGE_CMDLINE,
+    CHOICE_COUNT,
 };
 
 /* Changes to the settings. What is zero, NULL or empty changes nothing. */
@@ -22,9 +31,9 @@ struct settings_request {
     struct optional zreladdr, machine_id;
     bool prints_banner, ignores_trailing_dtb, ignores_loader_memory;
     struct uart console;
-    struct bytes writes, dropped; /* as above */
+    struct bytes writes, dropped, kept; /* as above */
     const char *cmdline;
-    struct optional cmdline_source; /* an index of settings_cmdline_source_name */
+    struct optional choices[CHOICE_COUNT]; /* indices of settings_choice_name */
 };
 
 void settings_request_free(struct settings_request *request);
@@ -36,10 +45,10 @@ bool settings_apply(struct settings *settings, const struct settings_request *re
 
 void settings_free(struct settings *settings);
 
-/* The values of --cmdline-from, then NULL. */
-const char *settings_cmdline_source_name(unsigned index);
+/* The names of a choice, then NULL. */
+const char *settings_choice_name(enum choice choice, unsigned index);
 
 /* The one that gives these flags. */
-const char *settings_cmdline_source(uint32_t flags);
+const char *settings_chosen(enum choice choice, uint32_t flags);
 
 #endif

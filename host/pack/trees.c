@@ -1,38 +1,24 @@
 /* The device trees that are appended to the zImage. */
-#include <libfdt.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/container/dtb.h"
 #include "host/container/input.h"
 #include "host/pack/job.h"
 #include "host/util/failure.h"
-#include "lib/params/tree.h"
-
-/* It is the stub that must accept the first tree, and its checks are not libfdt's. */
-static bool check_first_tree(struct span trees, uint32_t *size)
-{
-    struct tree_index index;
-    void *tree = dtb_copy(trees);
-
-    *size = tree ? tree_scan(tree, fdt_totalsize(tree), &index) : 0;
-    free(tree);
-    return *size || failure("the stub cannot use this device tree: it is malformed, or over %d MiB",
-                            MAX_TREE_SIZE >> 20);
-}
 
 static bool keep_dtbs(struct pack *pack)
 {
     const struct found_kernel *found = pack->found;
     struct recipe *recipe = &pack->recipe;
-    uint32_t size;
 
     recipe->dtbs = found->dtbs;
     recipe->summed_dtb_size = found->piggy ? format_descriptor(found->piggy)->dtb_size : 0;
     if (recipe->dtbs.size && !recipe->summed_dtb_size &&
         (recipe->settings.flags & FLAG_IGNORE_TRAILING_DTB))
-        warnings_add(pack->warnings, "the appended device tree will be ignored at boot");
-    return (input_check_dtbs(found) &&
-            (!recipe->dtbs.size || check_first_tree(recipe->dtbs, &size))) ||
+        warnings_add(pack->warnings, "the appended device tree will be ignored at boot, unless you "
+                                     "give --trailing-dtb always");
+    return (input_check_dtbs(found) && (!recipe->dtbs.size || dtb_size_to_stub(recipe->dtbs))) ||
            failure("%s; give --dtb or --no-dtb", failure_text());
 }
 
@@ -45,14 +31,51 @@ static bool add_dtbs(struct pack *pack, const char *path)
     recipe->dtbs = dtb_run(pack->dtb_file.content);
     if (!recipe->dtbs.size)
         return failure("%s: not a device tree", file_name(path));
-    return (dtb_check_all(recipe->dtbs) &&
-            check_first_tree(recipe->dtbs, &recipe->summed_dtb_size)) ||
-           failure("%s: %s", file_name(path), failure_text());
+    if (dtb_check_all(recipe->dtbs))
+        recipe->summed_dtb_size = dtb_size_to_stub(recipe->dtbs);
+    return recipe->summed_dtb_size || failure("%s: %s", file_name(path), failure_text());
+}
+
+static bool mentions(struct span image, const char *text)
+{
+    return memmem(image.data, image.size, text, strlen(text));
+}
+
+/* A short read loses the appended tree first, and with it the way to say so. */
+static void settle_console(struct pack *pack)
+{
+    const struct recipe *recipe = &pack->recipe;
+    struct settings *settings = &pack->recipe.settings;
+    struct span others = recipe->dtbs, first;
+    const char *lack = NULL;
+
+    if (settings->console.width != UART_NONE)
+        return;
+    if (dtb_next(&others, &first)) {
+        /* Among several trees a loader picks one, and passes that. */
+        if (others.size || (settings->flags & FLAG_IGNORE_TRAILING_DTB && !recipe->summed_dtb_size))
+            return;
+
+        void *tree = dtb_copy(first);
+        if (uart_of_tree(&settings->console, tree))
+            settings->flags |= FLAG_CONSOLE_IS_FALLBACK;
+        else
+            lack = "the device tree names no UART that the stub knows";
+        free(tree);
+    } else if (mentions(recipe->kernel.image, "Ignoring unrecognised tag") &&
+               !mentions(recipe->kernel.image, "#address-cells")) {
+        lack = "the kernel takes only ATAGs, which name no UART";
+    }
+    if (lack)
+        warnings_add(pack->warnings, "%s, so a failed boot cannot say why; give --console", lack);
 }
 
 bool pack_settle_dtbs(struct pack *pack)
 {
     const char *path = pack->request->dtb_path;
 
-    return pack->request->drops_dtbs || (path ? add_dtbs(pack, path) : keep_dtbs(pack));
+    if (!pack->request->drops_dtbs && !(path ? add_dtbs(pack, path) : keep_dtbs(pack)))
+        return false;
+    settle_console(pack);
+    return true;
 }

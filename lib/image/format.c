@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const char *format_dropped_arguments(const struct descriptor *descriptor)
+const char *format_argument_names(const struct descriptor *descriptor)
 {
     const char *cmdline = format_cmdline(descriptor);
 

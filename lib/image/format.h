@@ -18,11 +18,12 @@
 #include "lib/params/uart.h"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,   /* version 1 lacks the flags from bit 7 on, and the packer's name */
     ZIMAGE_ALIGNMENT = 8, /* of the file's size */
     MAX_IMAGE_SIZE = 256 << 20,
     MAX_CMDLINE_SIZE = 1024, /* the kernel's limit, with the NUL */
     MAX_SETTINGS_SIZE = 4096,
+    MAX_PACKER_NAME_SIZE = 64,
 };
 
 /* The start of any zImage. */
@@ -75,6 +76,30 @@ enum descriptor_flag {
     FLAG_IGNORE_LOADER_CMDLINE = 1 << 5,
     /* The packed command line serves only when the loader gives none. */
     FLAG_CMDLINE_IS_FALLBACK = 1 << 6,
+    /* A sound tree in r2 wins over a trailing one, unless dtb_size is set. */
+    FLAG_PREFER_LOADER_DTB = 1 << 7,
+    /* What an appended tree does not take over. The first is for all that a loader's tree says. */
+    FLAG_MERGE_NO_DTB = 1 << 8,
+    FLAG_MERGE_NO_MEMORY = 1 << 9,
+    FLAG_MERGE_NO_INITRD_OR_SERIAL = 1 << 10,
+    FLAG_MERGE_NO_CMDLINE = 1 << 11,
+    FLAGS_MERGE_NOTHING = 15 << 8,
+    /*
+     * An appended tree keeps its own line, and adds the loader's or the number of its root device.
+     * With both flags, the line serves where there is no such number.
+     */
+    FLAG_JOIN_LINE = 1 << 12,
+    FLAG_JOIN_ROOTBLOCK = 1 << 13,
+    FLAGS_JOIN_LINES = 3 << 12,
+    /* The named arguments are those to keep of the loader's line, not those to drop. */
+    FLAG_KEEP_NAMED_ARGUMENTS = 1 << 14,
+    /* `console` is the appended tree's, and serves only if no tree in RAM names one. */
+    FLAG_CONSOLE_IS_FALLBACK = 1 << 15,
+    /* A number: how many times 256 MiB the kernel's PAGE_OFFSET lies below 0xc0000000. */
+    FLAGS_MORE_LOWMEM = 15 << 16,
+    FLAG_MORE_LOWMEM_UNIT = 1 << 16,
+    /* The kernel is older than 5.12, when wrappers began to check the base against the tree. */
+    FLAG_OLD_BASE_RULE = 1 << 20,
     /* Only in the EFI entry's copy, never in a file: r1 is the end of the RAM to work in. */
     FLAG_ENTERED_BY_EFI = 1 << 30,
 };
@@ -86,9 +111,10 @@ struct register_write {
 
 /*
  * The start of the piggy data. The settings follow: write_count register writes, the packed
- * command line, then the names of the arguments to drop from the loader's, separated by spaces.
- * Both strings end with a NUL. Then come the packed overlay and the payload: the stream, the size
- * word unless the stream ends with one, the EFI program if any, and zeros to the end of the file.
+ * command line, the names of arguments of the loader's line, separated by spaces, and the packer's
+ * name and version. Each string ends with a NUL. Then come the packed overlay and the payload: the
+ * stream, the size word unless the stream ends with one, the EFI program if any, and zeros to the
+ * end of the file.
  */
 struct descriptor {
     uint32_t version;
@@ -131,7 +157,14 @@ static inline bool format_takes_trailing_tree(const struct descriptor *descripto
     return descriptor->dtb_size || !(descriptor->flags & FLAG_IGNORE_TRAILING_DTB);
 }
 
-const char *format_dropped_arguments(const struct descriptor *descriptor);
+/* Whether it does so even if r2 points at a sound tree. */
+static inline bool format_prefers_trailing_tree(const struct descriptor *descriptor)
+{
+    return descriptor->dtb_size ||
+           !(descriptor->flags & (FLAG_IGNORE_TRAILING_DTB | FLAG_PREFER_LOADER_DTB));
+}
+
+const char *format_argument_names(const struct descriptor *descriptor);
 uint32_t format_console_check(const struct uart *console);
 
 /*

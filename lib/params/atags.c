@@ -31,31 +31,43 @@ bool atags_are_likely(const void *list)
     return tag->type == ATAG_CORE && (tag->words == HEADER_WORDS || tag->words == HEADER_WORDS + 3);
 }
 
+static uint32_t offset_of(const void *list, const struct atag *tag)
+{
+    return (uint32_t)((const uint8_t *)tag - (const uint8_t *)list);
+}
+
+static bool is_end(const void *list, const struct atag *tag)
+{
+    return !tag->words || tag->words > (MAX_ATAGS_SIZE - offset_of(list, tag)) / 4 - HEADER_WORDS;
+}
+
 uint32_t atags_size(const void *list, uint32_t limit)
 {
-    const struct atag *tag = list;
-    uint32_t words_left = (limit < MAX_ATAGS_SIZE ? limit : MAX_ATAGS_SIZE) / 4;
-
-    if (words_left < HEADER_WORDS || !atags_are_likely(list))
+    if (limit < sizeof(struct atag) || !atags_are_likely(list))
         return 0;
-    for (; tag->words; tag = next(tag)) {
-        if (tag->words < HEADER_WORDS || tag->words > words_left - HEADER_WORDS)
+    for (const struct atag *tag = list;; tag = next(tag)) {
+        uint32_t size = offset_of(list, tag) + (uint32_t)sizeof *tag;
+
+        if (size > limit)
             return 0;
-        words_left -= tag->words;
+        if (is_end(list, tag))
+            return size;
     }
-    return (uint32_t)((const uint8_t *)tag->value - (const uint8_t *)list);
 }
 
 void atags_read(const void *list, struct facts *facts)
 {
-    for (const struct atag *tag = list; tag->words; tag = next(tag)) {
+    for (const struct atag *tag = list; !is_end(list, tag); tag = next(tag)) {
         /* As in the kernel, the line may run on to a zero in the next tag's size. */
-        if (tag->type == ATAG_CMDLINE && tag->words > HEADER_WORDS)
+        if (tag->type == ATAG_CMDLINE && tag->words > HEADER_WORDS &&
+            memchr(tag->value, '\0', (size_t)(tag->words - 1) * 4))
             facts->cmdline = (const char *)tag->value;
         if (is(tag, ATAG_MEM))
-            range_set_append(&facts->banks, range_at(tag->value[1], tag->value[0]));
-        if (is(tag, ATAG_INITRD2))
-            facts->initrd = range_at(tag->value[0], tag->value[1]);
+            facts_add_bank(facts, range_at(tag->value[1], tag->value[0]));
+        if (is(tag, ATAG_INITRD2)) {
+            facts->has_initrd = true;
+            facts->initrd = (struct range){tag->value[0], tag->value[0] + tag->value[1]};
+        }
         if (is(tag, ATAG_SERIAL)) {
             facts->has_serial = true;
             facts->serial_low = tag->value[0];
@@ -84,7 +96,7 @@ void atags_edit(void *list, const struct edits *edits)
 {
     struct atag *kept = list;
 
-    for (struct atag *tag = list, *following; tag->words; tag = following) {
+    for (struct atag *tag = list, *following; !is_end(list, tag); tag = following) {
         following = next(tag);
         if (is(tag, ATAG_INITRD2) && tag->value[0] == edits->old_initrd.start)
             tag->value[0] = edits->initrd.start;
@@ -93,6 +105,11 @@ void atags_edit(void *list, const struct edits *edits)
             continue;
         memmove(kept, tag, (size_t)tag->words * 4);
         kept = next(kept);
+    }
+    if (edits->add_initrd) {
+        kept->value[0] = edits->initrd.start;
+        kept->value[1] = range_size(edits->initrd);
+        kept = put_header(kept, HEADER_WORDS + 2, ATAG_INITRD2);
     }
     if (edits->cmdline) {
         size_t size = strlen(edits->cmdline) + 1;

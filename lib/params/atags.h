@@ -8,7 +8,7 @@ enum {
     ATAGS_USUAL_OFFSET = 0x100, /* from the start of RAM */
     MAX_ATAGS_SIZE = 32 << 10,
     /* The most that atags_edit adds, beyond the length of a new command line. */
-    ATAGS_GROWTH = 48,
+    ATAGS_GROWTH = 64,
 };
 
 enum {
@@ -22,7 +22,10 @@ enum {
 /* Whether these two words begin a list. */
 bool atags_are_likely(const void *list);
 
-/* The size of a list of at most `limit` bytes, or 0 if it is broken. */
+/*
+ * The size of a list, or 0 if it is none or goes past `limit`. A tag that would reach past
+ * MAX_ATAGS_SIZE is taken for the end, which atags_edit then marks properly.
+ */
 uint32_t atags_size(const void *list, uint32_t limit);
 void atags_read(const void *list, struct facts *facts);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/image/format.h"
 #include "lib/image/part.h"
 #include "lib/params/text.h"
 
@@ -50,13 +51,13 @@ static const char *value_of(struct argument argument, const char *name)
     return *text == '=' ? text + 1 + (text[1] == '"') : NULL;
 }
 
-PART(drop_arguments) static bool is_dropped(struct argument argument, const char *names)
+PART(drop_arguments) static bool is_dropped(struct argument argument, const struct cmdline *cmdline)
 {
-    for (struct argument name = {.end = names}; next_argument(&name);) {
+    for (struct argument name = {.end = cmdline->names}; next_argument(&name);) {
         if (value_of(argument, name.start))
-            return true;
+            return !cmdline->keeps_named;
     }
-    return false;
+    return cmdline->keeps_named && *cmdline->names;
 }
 
 static bool is_two_dashes(struct argument argument)
@@ -89,7 +90,7 @@ static bool step(struct walk *walk, bool for_init)
         } else if (!walk->is_for_init && is_two_dashes(walk->argument)) {
             walk->is_for_init = true;
         } else if (walk->is_for_init == for_init &&
-                   (walk->in_packed || !is_dropped(walk->argument, walk->cmdline->dropped))) {
+                   (walk->in_packed || !is_dropped(walk->argument, walk->cmdline))) {
             return true;
         }
     }
@@ -107,15 +108,16 @@ static struct range initrd_of(struct argument argument)
         text = text_parse_size(text, &start);
     if (text && *text == ',')
         text_parse_size(text + 1, &size);
-    return range_at(start, size);
+    return (struct range){start, start + size};
 }
 
-void cmdline_read(const struct cmdline *cmdline, uint32_t base, struct cmdline_memory *memory)
+static void read_memory(const struct cmdline *cmdline, uint32_t base, struct cmdline_memory *memory)
 {
-    memory->initrd = (struct range){0, 0};
-    memory->banks.count = 0;
-    memory->vmalloc_size = 0;
     for (struct walk walk = start_walk(cmdline); step(&walk, false);) {
+        /* The kernel reads no further; but a line that loses arguments moves up. */
+        if (!walk.in_packed && !*cmdline->names &&
+            walk.argument.end - cmdline->loader >= MAX_CMDLINE_SIZE)
+            continue;
         struct range initrd = initrd_of(walk.argument);
         const char *text = value_of(walk.argument, "mem");
 
@@ -133,6 +135,22 @@ void cmdline_read(const struct cmdline *cmdline, uint32_t base, struct cmdline_m
         if (!range_is_empty(initrd))
             memory->initrd = initrd;
     }
+}
+
+void cmdline_read_after(const char *first, const struct cmdline *cmdline, uint32_t base,
+                        struct cmdline_memory *memory)
+{
+    memory->initrd = (struct range){0, 0};
+    memory->banks.count = 0;
+    memory->vmalloc_size = 0;
+    if (first)
+        read_memory(&(struct cmdline){.loader = first, .packed = "", .names = ""}, base, memory);
+    read_memory(cmdline, base, memory);
+}
+
+void cmdline_read(const struct cmdline *cmdline, uint32_t base, struct cmdline_memory *memory)
+{
+    cmdline_read_after(NULL, cmdline, base, memory);
 }
 
 char cmdline_console_digit(const char *line)
@@ -159,14 +177,18 @@ uint32_t cmdline_size_bound(const struct cmdline *cmdline)
 struct line {
     char *text;
     size_t length;
+    size_t loaders_room; /* what the packed arguments leave for the loader's, each with a space */
 };
 
-static void append(struct line *line, const char *start, const char *end)
+static void append(struct line *line, const char *start, const char *end, bool is_packed)
 {
     size_t size = (size_t)(end - start);
 
-    if (line->length + 1 + size >= CMDLINE_BUFFER_SIZE)
+    if (line->length + 1 + size >= CMDLINE_BUFFER_SIZE ||
+        (!is_packed && size >= line->loaders_room))
         return;
+    if (!is_packed)
+        line->loaders_room -= size + 1;
     if (line->length)
         line->text[line->length++] = ' ';
     memcpy(line->text + line->length, start, size);
@@ -178,27 +200,51 @@ static void append_initrd(struct line *line, struct range initrd)
     char text[CMDLINE_INITRD_GROWTH] = "initrd=0x00000000,0x";
     char *comma = text_put_hex(text + strlen("initrd=0x"), initrd.start, 'a');
 
-    append(line, text, text_put_hex(comma + strlen(",0x"), range_size(initrd), 'a'));
+    append(line, text, text_put_hex(comma + strlen(",0x"), range_size(initrd), 'a'), true);
 }
 
-void cmdline_write(const struct cmdline *cmdline, struct range initrd, char *buffer)
+/* Returns the length. A moved initrd takes the place of the old one, if `names_initrd`. */
+static size_t rewrite(const struct cmdline *cmdline, struct range initrd, bool names_initrd,
+                      char *buffer)
 {
-    struct line line = {buffer, 0};
+    size_t packed_length = strlen(cmdline->packed);
+    struct line line = {buffer, 0, packed_length ? MAX_CMDLINE_SIZE - 1 - packed_length : SIZE_MAX};
     const char *dashes = "--";
-    bool has_initrd = false;
 
     for (struct walk walk = start_walk(cmdline); step(&walk, false);) {
         if (range_is_empty(initrd) || range_is_empty(initrd_of(walk.argument))) {
-            append(&line, walk.argument.start, walk.argument.end);
-        } else if (!has_initrd) {
+            append(&line, walk.argument.start, walk.argument.end, walk.in_packed);
+        } else if (names_initrd) {
             append_initrd(&line, initrd);
-            has_initrd = true;
+            names_initrd = false;
         }
     }
-    for (struct walk walk = start_walk(cmdline); step(&walk, true); dashes = NULL) {
+    for (struct walk walk = start_walk(cmdline); step(&walk, true);) {
+        size_t length = line.length;
+
         if (dashes)
-            append(&line, dashes, dashes + 2);
-        append(&line, walk.argument.start, walk.argument.end);
+            append(&line, dashes, dashes + 2, walk.in_packed);
+        if (line.length != length)
+            dashes = NULL;
+        /* Without the dashes, it would be the kernel's. */
+        if (!dashes)
+            append(&line, walk.argument.start, walk.argument.end, walk.in_packed);
     }
     buffer[line.length] = '\0';
+    return line.length;
+}
+
+bool cmdline_write(const struct cmdline *cmdline, struct range initrd, char *buffer)
+{
+    size_t size = strlen(cmdline->loader) + 1;
+
+    if (!*cmdline->packed && !*cmdline->names && range_is_empty(initrd) &&
+        size <= CMDLINE_BUFFER_SIZE) {
+        memcpy(buffer, cmdline->loader, size);
+        return true;
+    }
+    if (rewrite(cmdline, initrd, true, buffer) < MAX_CMDLINE_SIZE || range_is_empty(initrd))
+        return true;
+    rewrite(cmdline, initrd, false, buffer);
+    return false;
 }

@@ -1,24 +1,28 @@
-/* Reading and editing device trees. Everything but tree_scan needs a tree that it accepted. */
+/* Reading and editing device trees. All but tree_scan need a tree that it accepted. */
 #ifndef LIB_PARAMS_TREE_H
 #define LIB_PARAMS_TREE_H
+
+#include <stddef.h>
 
 #include "lib/params/params.h"
 #include "lib/plan/layout.h"
 
 enum {
     TREE_HEADER_SIZE = 40,
-    MAX_TREE_SIZE = 2 << 20, /* the kernel maps no more */
-    /* Two nodes and six properties with their names, 16 banks of 16 bytes, and the stamp. */
+    MAX_TREE_SIZE = 2 << 20,      /* the kernel maps no more... */
+    MAX_LPAE_TREE_SIZE = 4 << 20, /* ...unless it uses LPAE */
+    /* Two nodes and six properties with their names, and 16 banks of 16 bytes. */
     TREE_EDIT_GROWTH = 640,
-    MAX_MEMORY_NODES = RANGE_SET_CAPACITY,
 };
 
-/* The root's children that matter to a boot are libfdt offsets, negative if absent. */
+/* A node is its offset in the structure block, as in libfdt; negative if it is absent. */
 struct tree_index {
     int chosen, reserved_memory;
-    uint32_t growth; /* the most that tree_edit adds, beyond the length of a new command line */
-    uint32_t memory_count;
-    int memory[MAX_MEMORY_NODES];
+    /* Memory nodes lie among the root's children from the first to the last of these. */
+    int first_typed, last_typed;
+    uint32_t structure_size; /* the true one, with the end token */
+    uint32_t packed_size;    /* of the tree without gaps or padding */
+    uint32_t growth;         /* the most that tree_edit adds, beyond the length of new lines */
 };
 
 /* Params that have passed tree_scan or atags_size. The index is that of a tree. */
@@ -27,10 +31,10 @@ struct scanned_params {
     struct tree_index index;
 };
 
-/* Whether a word-aligned header has a tree's magic or, if that is damaged, its versions. */
+/* Whether a word-aligned header has a tree's magic. */
 bool tree_is_likely(const void *header);
 
-/* Clears the first TREE_ALIGNMENT bytes, after which the header is not likely a tree's. */
+/* Clears that magic. */
 void tree_wipe(void *header);
 
 /*
@@ -44,6 +48,14 @@ void tree_read(const void *tree, const struct tree_index *index, struct facts *f
 /* Passes the tree's reservations on, but for those of the layout's initrd and of the tree. */
 void tree_reserve(const struct params *params, const struct tree_index *index,
                   struct layout *layout);
+
+enum tree_step { TO_NEXT_SIBLING, TO_FIRST_CHILD };
+
+/* Negative if there is none. */
+int tree_next_node(const void *tree, int node, enum tree_step step);
+
+/* The child whose name, with or without its unit address, is these bytes; or negative. */
+int tree_subnode(const void *tree, int parent, const char *name, size_t length);
 
 /* A child of the root; negative if there is none. */
 int tree_child(const void *tree, const char *name);
@@ -70,11 +82,15 @@ bool tree_is_own_reservation(struct range entry, struct range owner);
 
 /*
  * Edits the tree, which now lies at params->range. If that is larger than the tree, the tree
- * grows to fill it and is stamped; otherwise only the initrd's pointers may change.
+ * becomes a regular one of version 17 that fills it; otherwise only the initrd's pointers may
+ * change.
  */
 bool tree_edit(const struct params *params, const struct edits *edits);
 
-/* Whether an earlier boot of ours left this tree at this address. */
-bool tree_is_stamped(const struct params *params);
+/*
+ * Takes the spare room out of a tree that has grown from `old_size`. Returns false if the kernel
+ * would now map only a part of it.
+ */
+bool tree_pack(void *tree, uint32_t old_size);
 
 #endif

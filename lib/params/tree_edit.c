@@ -6,11 +6,6 @@
 #include "lib/params/text.h"
 #include "lib/params/tree.h"
 
-/* The last bytes of a tree that we have grown. A dump of it, appended elsewhere, will not match. */
-struct stamp {
-    uint32_t tag, addr;
-};
-
 static void put_number(uint8_t *bytes, size_t size, uint32_t number)
 {
     for (; size-- > 0; number >>= 8)
@@ -97,21 +92,32 @@ static void update_reservations(const struct params *params, const struct edits 
     }
 }
 
-static struct stamp stamp_for(const struct params *params)
+PART(rootblock) static bool set_loader_args(void *tree, const char *line)
 {
-    return (struct stamp){PIGGY_TAG, params->range.start};
+    return set_string(tree, child_of_root(tree, "chosen"), "bootloader-args", line);
 }
 
-static uint8_t *stamp_place(const struct params *params)
+/* libfdt goes by the header's sizes, so those that the loader got wrong are put right first. */
+static bool grow(void *tree, uint32_t room)
 {
-    return (uint8_t *)params->data + range_size(params->range) - sizeof(struct stamp);
+    struct tree_index index;
+
+    if (room <= fdt_totalsize(tree))
+        return true;
+    uint32_t size = tree_scan(tree, room, &index);
+
+    if (size == room)
+        return true;
+    fdt_set_totalsize(tree, size);
+    fdt_set_version(tree, FDT_LAST_SUPPORTED_VERSION);
+    fdt_set_size_dt_struct(tree, index.structure_size);
+    return fdt_open_into(tree, tree, (int)room) == 0;
 }
 
-bool tree_is_stamped(const struct params *params)
+bool tree_pack(void *tree, uint32_t old_size)
 {
-    struct stamp stamp = stamp_for(params);
-
-    return memcmp(stamp_place(params), &stamp, sizeof stamp) == 0;
+    return fdt_pack(tree) == 0 &&
+           fdt_totalsize(tree) <= (old_size > MAX_TREE_SIZE ? MAX_LPAE_TREE_SIZE : MAX_TREE_SIZE);
 }
 
 bool tree_edit(const struct params *params, const struct edits *edits)
@@ -119,16 +125,10 @@ bool tree_edit(const struct params *params, const struct edits *edits)
     void *tree = params->data;
     const struct facts *merged = edits->merged;
     struct range old = edits->old_initrd, new = edits->initrd;
-    bool grows = range_size(params->range) > fdt_totalsize(tree);
 
-    if (grows) {
-        struct stamp stamp = stamp_for(params);
-
-        if (fdt_open_into(tree, tree, (int)range_size(params->range)) != 0)
-            return false;
-        memcpy(stamp_place(params), &stamp, sizeof stamp);
-    }
-    if ((edits->cmdline &&
+    if (!grow(tree, range_size(params->range)) ||
+        (edits->loader_args && !set_loader_args(tree, edits->loader_args)) ||
+        (edits->cmdline &&
          !set_string(tree, child_of_root(tree, "chosen"), "bootargs", edits->cmdline)) ||
         (merged && merged->banks.count && !set_banks(tree, &merged->banks)) ||
         (merged && merged->has_serial && !set_serial(tree, merged)))

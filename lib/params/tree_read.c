@@ -16,21 +16,6 @@ struct cell_counts {
 
 enum { MAX_CELLS = 4, MAX_DEVICE_DEPTH = 12 };
 
-int tree_child(const void *tree, const char *name)
-{
-    return fdt_subnode_offset_namelen(tree, 0, name, (int)strlen(name));
-}
-
-const void *tree_property(const void *tree, int node, const char *name, int *size)
-{
-    const struct fdt_property *found = node < 0 ? NULL : fdt_get_property(tree, node, name, size);
-
-    if (found)
-        return found->data;
-    *size = 0;
-    return NULL;
-}
-
 static struct cells property(const void *tree, int node, const char *name)
 {
     int size;
@@ -106,6 +91,14 @@ static bool is_enabled(const void *tree, int node)
     return !status || (status[0] == 'o' && status[1] == 'k');
 }
 
+static bool is_memory(const void *tree, int node)
+{
+    const char *type = tree_string(tree, node, "device_type");
+
+    return type && strlen(type) == strlen("memory") &&
+           memcmp(type, "memory", strlen("memory")) == 0 && is_enabled(tree, node);
+}
+
 static uint64_t chosen_number(const void *tree, int chosen, const char *name, uint64_t absent)
 {
     struct cells cells = property(tree, chosen, name);
@@ -122,17 +115,23 @@ void tree_read(const void *tree, const struct tree_index *index, struct facts *f
     uint64_t initrd_end = chosen_number(tree, index->chosen, "linux,initrd-end", 0);
 
     facts->cmdline = tree_string(tree, index->chosen, "bootargs");
-    if (initrd_start < initrd_end)
-        facts->initrd = tree_range(initrd_start, initrd_end - initrd_start);
-    facts->banks_are_clipped = pop_range(&cells, counts, &usable);
-    for (uint32_t i = 0; i < index->memory_count; i++) {
-        cells = property(tree, index->memory[i], "linux,usable-memory");
-        if (!cells.next)
-            cells = property(tree, index->memory[i], "reg");
-        while (is_enabled(tree, index->memory[i]) && pop_range(&cells, counts, &bank)) {
+    facts->has_initrd = initrd_start < initrd_end && initrd_end >> 32 == 0;
+    if (facts->has_initrd)
+        facts->initrd = (struct range){(uint32_t)initrd_start, (uint32_t)initrd_end};
+    facts->has_usable_memory = facts->banks_are_clipped = pop_range(&cells, counts, &usable);
+    for (int node = index->first_typed; node >= 0;
+         node = node < index->last_typed ? tree_next_node(tree, node, TO_NEXT_SIBLING) : -1) {
+        if (!is_memory(tree, node))
+            continue;
+        cells = property(tree, node, "linux,usable-memory");
+        if (cells.next)
+            facts->has_usable_memory = true;
+        else
+            cells = property(tree, node, "reg");
+        while (pop_range(&cells, counts, &bank)) {
             bank.start = bank.start > usable.start ? bank.start : usable.start;
             bank.end = bank.end < usable.end ? bank.end : usable.end;
-            range_set_append(&facts->banks, bank);
+            facts_add_bank(facts, bank);
         }
     }
 }
@@ -165,12 +164,16 @@ void tree_reserve(const struct params *params, const struct tree_index *index,
             !tree_is_own_reservation(range, params->range))
             layout_reserve(layout, range, RESERVED);
     }
-    if (index->reserved_memory < 0)
+    /* Linux ignores the node unless it has `ranges` and the root's counts of cells. */
+    if (!property(tree, index->reserved_memory, "ranges").next)
         return;
-    struct cell_counts counts = cell_counts(tree, index->reserved_memory);
+    struct cell_counts counts = cell_counts(tree, 0);
 
-    for (int node = fdt_first_subnode(tree, index->reserved_memory); node >= 0;
-         node = fdt_next_subnode(tree, node)) {
+    if (tree_word(tree, index->reserved_memory, "#address-cells", 0) != counts.address ||
+        tree_word(tree, index->reserved_memory, "#size-cells", 0) != counts.size)
+        return;
+    for (int node = tree_next_node(tree, index->reserved_memory, TO_FIRST_CHILD); node >= 0;
+         node = tree_next_node(tree, node, TO_NEXT_SIBLING)) {
         struct cells cells = property(tree, node, "reg");
         enum reservation kind = RESERVED;
 
@@ -214,10 +217,10 @@ int tree_find_device(const void *tree, const char *path, uint32_t *addr)
 
         while (*path && *path != '/' && *path != ':')
             path++;
-        nodes[depth + 1] = fdt_subnode_offset_namelen(tree, nodes[depth], name, (int)(path - name));
+        nodes[depth + 1] = tree_subnode(tree, nodes[depth], name, (size_t)(path - name));
         depth++;
     }
-    if (depth == 0 || *path == '/')
+    if (depth == 0 || *path == '/' || nodes[depth] < 0)
         return -1;
     struct cells reg = property(tree, nodes[depth], "reg");
     uint32_t count = cell_counts(tree, nodes[depth - 1]).address;

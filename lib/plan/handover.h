@@ -2,8 +2,7 @@
 #ifndef LIB_PLAN_HANDOVER_H
 #define LIB_PLAN_HANDOVER_H
 
-#include "lib/params/cmdline.h"
-#include "lib/params/tree.h"
+#include "lib/plan/merge.h"
 #include "lib/plan/plan.h"
 
 struct handover {
@@ -12,7 +11,8 @@ struct handover {
     bool is_appended;
     struct facts merged; /* what the appended tree takes over from the superseded params */
     struct cmdline cmdline;
-    bool rewrites_cmdline, drops_banks, adds_initrd, cmdline_names_initrd;
+    struct joined_line joined;
+    bool rewrites_cmdline, drops_banks, cmdline_names_initrd;
 };
 
 /* What the stub has found in RAM. Either may be of the kind PARAMS_NONE. */
@@ -31,7 +31,10 @@ void handover_save_cmdline(struct handover *handover, const struct layout *layou
 /* Whether this move of the params leaves a tree behind that a later boot would take as appended. */
 bool handover_leaves_stale_tree(const struct handover *handover, const struct move *move);
 
-/* Edits the params, which the moves have brought to their place, seen here at `data`. */
+/*
+ * Edits the params, which the moves have brought to their place, seen here at `data`. Fails if a
+ * tree outgrows what the kernel maps.
+ */
 bool handover_edit(struct handover *handover, const struct layout *layout, const struct plan *plan,
                    void *data, const char *saved_cmdline);
 

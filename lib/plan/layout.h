@@ -15,7 +15,8 @@ enum {
     /* The work area is this much for page tables, stack and command line, then the stub. */
     WORK_AREA_OVERHEAD = 28 << 10,
     WORK_AREA_ALIGNMENT = 16 << 10,
-    DEFAULT_LOWMEM_SIZE = 768 << 20,
+    DEFAULT_LOWMEM_SIZE = 768 << 20, /* with PAGE_OFFSET at 0xc0000000 */
+    LOWMEM_STEP = 256 << 20,
     TREE_ALIGNMENT = 8,
     ATAGS_ALIGNMENT = 4,
 };
@@ -39,18 +40,20 @@ struct layout {
     uint32_t params_alignment;
     uint32_t params_growth;
     uint32_t params_growth_if_initrd_moves;
-    bool initrd_end_is_loose; /* `initrd=` often gives a generous size */
+    bool params_should_leave; /* a tree after the file would pass for appended at the next boot */
 
     bool has_map;
-    struct range reservation_in_kernel;
-    struct range_set ram;  /* what Linux can read */
-    struct range_set free; /* the part of that which nobody has reserved */
+    struct range reservation_in_kernel; /* the last one that gave way to it */
+    struct range_set ram;               /* what Linux can read */
+    struct range_set free;              /* the part of that which nobody has reserved */
 };
 
 enum base_rule {
-    BASE_FROM_LOAD_ADDRESS, /* with ATAGs or an appended tree */
-    BASE_INSIDE_RAM,        /* the same if that is RAM, else as below */
-    BASE_AT_START_OF_RAM,   /* a crash kernel's linux,usable-memory-range */
+    BASE_FROM_LOAD_ADDRESS, /* with ATAGs */
+    /* The same, unless the zImage is in RAM and neither that base nor its zreladdr is. */
+    BASE_NEAR_RAM,
+    BASE_INSIDE_RAM,      /* from the load address if that gives RAM, else as below */
+    BASE_AT_START_OF_RAM, /* a crash kernel's linux,usable-memory-range */
 };
 
 enum reservation { RESERVED, RESERVED_NO_MAP, RESERVED_REUSABLE };
@@ -62,8 +65,14 @@ uint32_t layout_default_base(const struct piggy_header *header, uint32_t load_ad
 void layout_start(struct layout *layout, const struct piggy_header *header, uint32_t load_addr,
                   const struct range_set *banks, enum base_rule rule);
 
+/* Chooses the base and zreladdr anew. */
+void layout_place_kernel(struct layout *layout, const struct piggy_header *header,
+                         const struct range_set *banks, enum base_rule rule);
+
 /* Replaces the RAM banks, and forgets the reservations. */
 void layout_set_ram(struct layout *layout, const struct range_set *banks);
+
+/* As with Linux's wrapper, the kernel goes to its place even if that is reserved. */
 void layout_reserve(struct layout *layout, struct range range, enum reservation kind);
 
 /* The Image and the decoder's slack. */

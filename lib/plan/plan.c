@@ -262,7 +262,7 @@ static bool plan_below(const struct layout *layout, struct plan *plan, uint32_t 
     for (unsigned effort = 0; effort < EFFORTS; effort++) {
         *plan = (struct plan){0};
         attempt.failed = false;
-        choose_places(&attempt, effort);
+        choose_places(&attempt, layout->params_should_leave ? effort ^ EVICT_PARAMS : effort);
         if (attempt.failed)
             continue;
         choose_first_work_area(&attempt);
@@ -296,19 +296,10 @@ enum plan_result plan_layout(const struct layout *layout, struct plan *plan)
 {
     struct range kernel = layout_kernel(layout);
     struct range ram = range_set_find(&layout->ram, kernel.start);
-    struct range initrd = layout->objects[OBJECT_INITRD];
-    const struct range loaded[] = {{layout->stub.start, layout->objects[OBJECT_PAYLOAD].end},
-                                   layout->objects[OBJECT_PARAMS]};
 
-    if (!range_is_empty(layout->reservation_in_kernel))
-        return collide(plan, PLAN_KERNEL_RESERVED, kernel, layout->reservation_in_kernel);
     if (!range_contains(ram, kernel) || kernel.end == ADDRESS_LIMIT)
         return collide(plan, PLAN_KERNEL_OUTSIDE_RAM, kernel,
                        ram.end || !layout->ram.count ? ram : layout->ram.ranges[0]);
-    for (int i = 0; i < 2; i++) {
-        if (!layout->initrd_end_is_loose && range_overlaps(initrd, loaded[i]))
-            return collide(plan, PLAN_INITRD_OVERWRITTEN, initrd, loaded[i]);
-    }
     if ((!layout->has_map && plan_below(layout, plan, known_end_of_ram(layout))) ||
         plan_below(layout, plan, ADDRESS_LIMIT))
         return PLAN_OK;
@@ -317,16 +308,9 @@ enum plan_result plan_layout(const struct layout *layout, struct plan *plan)
 
 const char *plan_failure_format(enum plan_result result)
 {
-    switch (result) {
-    case PLAN_KERNEL_OUTSIDE_RAM:
-        return "no room: kernel %08x-%08x does not fit in RAM %08x-%08x";
-    case PLAN_KERNEL_RESERVED:
-        return "no room: kernel %08x-%08x overlaps reserved memory %08x-%08x";
-    case PLAN_INITRD_OVERWRITTEN:
-        return "initrd %08x-%08x overlaps the zImage or DTB loaded at %08x-%08x";
-    default:
-        return "no room for DTB, initrd and decoder beside kernel %08x-%08x in RAM %08x-%08x";
-    }
+    return result == PLAN_KERNEL_OUTSIDE_RAM
+               ? "no room: kernel %08x-%08x does not fit in RAM %08x-%08x"
+               : "no room for DTB, initrd and decoder beside kernel %08x-%08x in RAM %08x-%08x";
 }
 
 void plan_written(const struct layout *layout, const struct plan *plan, struct range_set *written)

@@ -25,8 +25,6 @@ struct move {
 enum plan_result {
     PLAN_OK,
     PLAN_KERNEL_OUTSIDE_RAM,
-    PLAN_KERNEL_RESERVED,
-    PLAN_INITRD_OVERWRITTEN,
     PLAN_NO_ROOM,
 };
 

@@ -51,10 +51,8 @@ static struct params find_params(struct span data, uint32_t addr, struct tree_in
         params.data = memcpy(allocate(size, 1), copy, size);
         params.range = range_at(addr, size);
     }
-    if (params.kind == PARAMS_TREE) {
+    if (params.kind == PARAMS_TREE)
         uart_of_tree(&console, params.data);
-        tree_is_stamped(&params);
-    }
     free(copy);
     return params;
 }
@@ -83,6 +81,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct span input = {data, size};
     struct span blobs = span_from(input, PARAMS_OFFSET);
     size_t loader_size = span_le16(input, 1);
+    /* The last byte doubles as the flags on merging. */
+    uint32_t flags = size ? data[0] | (uint32_t)data[size - 1] << 8 : 0;
     struct findings found = {0};
     struct handover handover = {0};
     struct layout layout;
@@ -92,7 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         find_params(span_slice(blobs, 0, loader_size), LOADER_ADDR, &found.loaders.index);
     found.appended.params =
         find_params(span_from(blobs, loader_size), LOAD_ADDR + FILE_SIZE, &found.appended.index);
-    handover_survey(&handover, &found, header_with(size ? data[0] : 0), LOAD_ADDR, &layout);
+    handover_survey(&handover, &found, header_with(flags), LOAD_ADDR, &layout);
     if (plan_layout(&layout, &plan) == PLAN_OK)
         edit(&handover, &layout, &plan);
     free(found.appended.params.data);

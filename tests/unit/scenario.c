@@ -89,12 +89,18 @@ struct range scenario_kernel(const struct scenario *scenario)
 
 static bool touches_reservation(const struct scenario *scenario, struct range range, bool no_map)
 {
+    /* The kernel has its own range, whoever else asks for it. */
+    struct range kernel = scenario_kernel(scenario);
+    struct range below = {range.start, smaller(range.end, kernel.start)};
+    struct range above = {range.start > kernel.end ? range.start : kernel.end, range.end};
+
     for (uint32_t i = 0; i < scenario->reservation_count; i++) {
         /* Linux gives up a reusable region that it finds itself in. */
-        bool is_void = scenario->kinds[i] == RESERVED_REUSABLE &&
-                       touch(scenario->reservations[i], scenario_kernel(scenario));
+        bool is_void =
+            scenario->kinds[i] == RESERVED_REUSABLE && touch(scenario->reservations[i], kernel);
 
-        if (!is_void && touch(scenario->reservations[i], range) &&
+        if (!is_void &&
+            (touch(scenario->reservations[i], below) || touch(scenario->reservations[i], above)) &&
             (!no_map || scenario->kinds[i] == RESERVED_NO_MAP))
             return true;
     }
@@ -314,7 +320,6 @@ static void hand_over(struct replay *replay, const struct plan *plan)
     require(replay, range_size(initrd) == range_size(told), "initrd cut");
     require(replay, range_is_empty(initrd) || initrd.start == told.start, "initrd astray");
     require(replay, scenario_is_ram(scenario, kernel), "the kernel is outside RAM");
-    require(replay, !scenario_is_reserved(scenario, kernel), "the kernel is in reserved memory");
     flaw = flaw ? flaw : scenario_params_flaw(scenario, params, initrd);
     require(replay, !flaw, flaw);
     clear(replay, (struct range){kernel.start - LPAE_TABLES, kernel.end});

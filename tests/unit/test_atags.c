@@ -1,4 +1,4 @@
-/* ATAG lists: broken ones are refused, and an edit changes only what it was asked to. */
+/* ATAG lists: a broken one ends where it breaks, and an edit changes only what it was asked to. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,18 +26,16 @@ TEST(every_fact_is_read)
     assert_true(facts.has_serial && facts.serial_high == 7 && facts.serial_low == 8);
 }
 
-TEST(broken_lists_are_refused)
+TEST(list_ends_where_it_breaks)
 {
-    static const uint32_t lists[][8] = {
-        {TAG_MEM(0, 1), TAG_END},
-        {3, 0x54410001, 0, TAG_END},
-        {TAG_EMPTY_CORE, 1, 0x54410002},
-        {TAG_EMPTY_CORE, 0x40000000, 0x54410002},
-        {TAG_EMPTY_CORE, UINT32_MAX, 0x54410002},
-    };
+    static const uint32_t others[][8] = {{TAG_MEM(0, 1), TAG_END}, {3, 0x54410001, 0, TAG_END}};
+    static const uint32_t broken[][8] = {{TAG_EMPTY_CORE, 0x40000000, 0x54410002},
+                                         {TAG_EMPTY_CORE, UINT32_MAX, 0x54410002}};
 
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        assert_int_equal(atags_size(lists[i], UINT32_MAX), 0);
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(atags_size(others[i], UINT32_MAX), 0);
+        assert_int_equal(atags_size(broken[i], UINT32_MAX), 16);
+    }
     for (uint32_t limit = 0; limit < sizeof full_list; limit++)
         assert_int_equal(atags_size(full_list, limit), 0);
     assert_int_equal(atags_size((const uint32_t[]){TAG_EMPTY_CORE, TAG_END}, 16), 16);
@@ -117,7 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_fact_is_read),
-        cmocka_unit_test(broken_lists_are_refused),
+        cmocka_unit_test(list_ends_where_it_breaks),
         cmocka_unit_test(edit_keeps_what_it_does_not_know),
         cmocka_unit_test(list_made_from_nothing_fits_its_room),
         cmocka_unit_test(damaged_list_that_is_accepted_is_safe_to_read_and_edit),

@@ -22,7 +22,7 @@ static struct cmdline_memory memory_of(const char *loader, const char *packed, c
 {
     struct cmdline_memory memory;
 
-    cmdline_read(&(struct cmdline){loader, packed, dropped}, BASE, &memory);
+    cmdline_read(&(struct cmdline){loader, packed, dropped, false}, BASE, &memory);
     return memory;
 }
 
@@ -32,17 +32,19 @@ TEST(only_the_named_arguments_are_dropped)
         struct cmdline cmdline;
         const char *expected;
     } cases[] = {
-        {{"", "", ""}, ""},
-        {{" a\tb\n", "c", ""}, "a b c"},
-        {{"root=/dev/a rootwait root noroot=1 root=b", "", "root"}, "rootwait noroot=1"},
-        {{"root=a ro", "root=b", "root"}, "ro root=b"},
-        {{"a b=1 c", "", "b c"}, "a"},
-        {{"x=\"a root=b\" root=\"c d\" \"root=e f\" y", "", "root"}, "x=\"a root=b\" y"},
-        {{"\"quiet\" log-buf-len=1 a", "", "quiet log_buf_len"}, "a"},
+        {{"", "", "", false}, ""},
+        {{" a\tb\n", "c", "", false}, "a b c"},
+        {{"root=/dev/a rootwait root noroot=1 root=b", "", "root", false}, "rootwait noroot=1"},
+        {{"root=a ro", "root=b", "root", false}, "ro root=b"},
+        {{"a b=1 c", "", "b c", false}, "a"},
+        {{"x=\"a root=b\" root=\"c d\" \"root=e f\" y", "", "root", false}, "x=\"a root=b\" y"},
+        {{"\"quiet\" log-buf-len=1 a", "", "quiet log_buf_len", false}, "a"},
+        {{"a root=1 b -- c", "d", "root c", true}, "root=1 d -- c"},
+        {{" a\tb ", "", "", false}, " a\tb "},
         /* What follows "--" is for init, so the packed arguments must come before it. */
-        {{"a -- single", "b", ""}, "a b -- single"},
-        {{"a -- x -- y", "b -- z", ""}, "a b -- x -- y z"},
-        {{"a --b __", "c", ""}, "a --b __ c"},
+        {{"a -- single", "b", "", false}, "a b -- single"},
+        {{"a -- x -- y", "b -- z", "", false}, "a b -- x -- y z"},
+        {{"a --b __", "c", "", false}, "a --b __ c"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -76,7 +78,8 @@ TEST(banks_and_vmalloc_are_read)
 
 TEST(moved_initrd_is_named_once)
 {
-    struct cmdline cmdline = {"a initrd=1,2 b initrdmem=3,4", "initrd=/file -- initrd=5,6", ""};
+    struct cmdline cmdline = {"a initrd=1,2 b initrdmem=3,4", "initrd=/file -- initrd=5,6", "",
+                              false};
 
     assert_string_equal(rewritten(cmdline, range_at(0x61000000, 0xabc)),
                         "a initrd=0x61000000,0x00000abc b initrd=/file -- initrd=5,6");
@@ -89,7 +92,8 @@ TEST(overlong_line_is_cut_between_arguments)
     while (line.size < 2 * CMDLINE_BUFFER_SIZE)
         bytes_print(&line, "argument=value ");
 
-    size_t length = strlen(rewritten((struct cmdline){bytes_text(line), "", ""}, range_at(0, 0)));
+    size_t length =
+        strlen(rewritten((struct cmdline){bytes_text(line), "", "", false}, range_at(0, 0)));
 
     assert_in_range(length, CMDLINE_BUFFER_SIZE - 16, CMDLINE_BUFFER_SIZE - 1);
     assert_int_equal(line.data[length], ' ');
@@ -119,14 +123,31 @@ TEST(no_line_outgrows_its_bound)
 
     for (int i = 0; i < 50000; i++) {
         char *loader = random_line(&dice), *packed = random_line(&dice);
-        struct cmdline cmdline = {loader, packed, i % 2 ? "root a" : ""};
+        struct cmdline cmdline = {loader, packed, i % 2 ? "root a" : "", i % 4 == 1};
         uint32_t bound = cmdline_size_bound(&cmdline);
 
-        memory_of(loader, packed, cmdline.dropped);
+        memory_of(loader, packed, cmdline.names);
         assert_true(strlen(rewritten(cmdline, range_at(0, 0))) <= bound);
         assert_true(strlen(rewritten(cmdline, range_at(1, 1))) <= bound + CMDLINE_INITRD_GROWTH);
         free(loader);
         free(packed);
+    }
+}
+
+TEST(loaders_arguments_make_way_for_the_packed_ones)
+{
+    for (int length = 990; length < 1030; length++) {
+        struct bytes loader = {0};
+
+        bytes_print(&loader, "%0*d a=1 -- b", length, 0);
+
+        const char *line =
+            rewritten((struct cmdline){bytes_text(loader), "packed", "", false}, range_at(0, 0));
+
+        assert_true(strlen(line) < 1024 && strstr(line, "packed"));
+        assert_true(!strstr(line, " b") || strstr(line, "packed -- b"));
+        assert_int_equal(line[0] == '0', length <= 1016);
+        bytes_free(&loader);
     }
 }
 
@@ -154,6 +175,7 @@ int main(void)
         cmocka_unit_test(moved_initrd_is_named_once),
         cmocka_unit_test(overlong_line_is_cut_between_arguments),
         cmocka_unit_test(no_line_outgrows_its_bound),
+        cmocka_unit_test(loaders_arguments_make_way_for_the_packed_ones),
         cmocka_unit_test(sizes_are_read_as_strtoull_reads_them),
     };
 

@@ -126,7 +126,7 @@ TEST(zreladdr_follows_linuxs_rule)
 
 TEST(zreladdr_ignores_the_banks_where_linux_does)
 {
-    const char *root = MEMORY("0x61000000 0x4000000");
+    const char *root = MEMORY("0x60200000 0x4000000");
 
     assert_int_equal(base_of((struct trial){.appended = appended(root)}), BASE);
     assert_int_equal(
@@ -214,21 +214,77 @@ TEST(initrd_beyond_what_the_command_line_leaves_is_moved)
     }
 }
 
-#define REGION(more) "reserved-memory { r { reg = <0x61000000 0x1000>; " more " }; };"
-
-TEST(only_a_binding_reservation_stops_the_kernel)
+TEST(lowmem_follows_the_kernels_page_offset)
 {
-    assert_int_equal(planned("/memreserve/ 0x61000000 1;" OWN_RAM).result, PLAN_KERNEL_RESERVED);
-    assert_int_equal(planned(OWN_RAM REGION("")).result, PLAN_KERNEL_RESERVED);
-    assert_int_equal(planned(OWN_RAM REGION("no-map;")).result, PLAN_KERNEL_RESERVED);
-    assert_int_equal(planned(OWN_RAM REGION("reusable;")).result, PLAN_OK);
-    assert_int_equal(planned(OWN_RAM REGION("status = \"disabled\";")).result, PLAN_OK);
-    /* U-Boot reserves the initrd that it passes. */
-    assert_int_equal(planned("/memreserve/ 0x61000000 0x1000;" OWN_RAM
-                             "chosen { linux,initrd-start = <0x61000000>;"
-                             "    linux,initrd-end = <0x61000123>; };")
-                         .result,
-                     PLAN_OK);
+    const char *root =
+        MEMORY("0x60000000 0x80000000") BOOTARGS("initrd=0x9a000000,1M vmalloc=768M");
+
+    for (uint32_t steps = 0; steps <= 4; steps += 4) {
+        struct trial trial = {.flags = steps * FLAG_MORE_LOWMEM_UNIT,
+                              .loaders = trees_compile(root, R2)};
+
+        run(&trial);
+        free(trial.handover.params.data);
+        assert_int_equal(trial.layout.lowmem_size, (steps ? 1264 : 240) * MIB);
+        assert_int_equal(trial.plan.places[OBJECT_INITRD].start == 0x9a000000, steps != 0);
+    }
+}
+
+TEST(initrd_in_the_last_page_is_passed_on_as_it_is)
+{
+    const char *root = MEMORY("0xc0000000 0x40000000") "chosen { linux,initrd-start = <0xfff00000>;"
+                                                       "    linux,initrd-end = <0xfffffabc>; };";
+
+    assert_kernel_gets((struct trial){0xc2000000, .loaders = trees_compile(root, 0xc3000000)},
+                       root);
+}
+
+#define REGIONS(more, reg, flag)                                                                   \
+    ONE_CELL "reserved-memory { " ONE_CELL more " r { reg = <" reg ">; " flag " }; };"
+
+static bool is_free(const char *root, uint32_t addr)
+{
+    struct trial trial = planned(root);
+
+    assert_int_equal(trial.result, PLAN_OK);
+    return range_set_contains(&trial.layout.free, range_at(addr, 1));
+}
+
+TEST(reservation_gives_way_to_the_kernel_and_to_nothing_else)
+{
+    static const char *const roots[] = {"/memreserve/ 0x61000000 0x800000;" OWN_RAM,
+                                        REGIONS("ranges;", "0x61000000 0x800000", "") OWN_RAM,
+                                        REGIONS("ranges;", "0x61000000 0x800000", "no-map;")
+                                            OWN_RAM};
+
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        assert_true(is_free(roots[i], 0x61000000) && !is_free(roots[i], 0x617fffff));
+    assert_true(
+        is_free(REGIONS("ranges;", "0x61000000 0x800000", "reusable;") OWN_RAM, 0x617fffff));
+    assert_true(is_free(REGIONS("", "0x61700000 0x100000", "") OWN_RAM, 0x617fffff));
+    assert_true(is_free(REGIONS("ranges;", "0x61700000 0x100000", "status = \"disabled\";") OWN_RAM,
+                        0x617fffff));
+}
+
+TEST(base_moves_up_where_an_appended_tree_leaves_the_kernel_no_ram)
+{
+    const char *reserved = REGIONS("ranges;", "0x60000000 0x2000000", "no-map;") OWN_RAM;
+
+    assert_int_equal(base_of((struct trial){.appended = appended(reserved)}), 0x62000000);
+    assert_int_equal(base_of((struct trial){.appended = appended(MEMORY("0x62000000 0x4000000"))}),
+                     0x62000000);
+    /* Where the zImage is not in the tree's RAM either, that is a placeholder. */
+    assert_int_equal(base_of((struct trial){.appended = appended(MEMORY("0x70000000 0x4000000"))}),
+                     BASE);
+}
+
+TEST(old_kernel_keeps_a_base_below_its_ram)
+{
+    const char *root = MEMORY("0x60200000 0x4000000");
+
+    assert_int_equal(
+        base_of((struct trial){.flags = FLAG_OLD_BASE_RULE, .loaders = trees_compile(root, R2)}),
+        BASE);
 }
 
 /* With the zImage 32 MiB into RAM and the tree after it, as most boot scripts have them. */
@@ -271,7 +327,11 @@ int main(void)
         cmocka_unit_test(loaders_tree_gives_its_bootargs_and_initrd),
         cmocka_unit_test(command_line_comes_from_where_the_flags_say),
         cmocka_unit_test(initrd_beyond_what_the_command_line_leaves_is_moved),
-        cmocka_unit_test(only_a_binding_reservation_stops_the_kernel),
+        cmocka_unit_test(lowmem_follows_the_kernels_page_offset),
+        cmocka_unit_test(initrd_in_the_last_page_is_passed_on_as_it_is),
+        cmocka_unit_test(reservation_gives_way_to_the_kernel_and_to_nothing_else),
+        cmocka_unit_test(base_moves_up_where_an_appended_tree_leaves_the_kernel_no_ram),
+        cmocka_unit_test(old_kernel_keeps_a_base_below_its_ram),
         cmocka_unit_test(debians_kernel_has_a_plan_on_its_boards),
     };
 

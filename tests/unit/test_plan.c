@@ -215,8 +215,7 @@ static bool is_roomy(const struct scenario *scenario)
 {
     struct range kernel = scenario_kernel(scenario);
 
-    return scenario_is_ram(scenario, kernel) && !scenario_is_reserved(scenario, kernel) &&
-           scenario->reservation_count <= 4 &&
+    return scenario_is_ram(scenario, kernel) && scenario->reservation_count <= 4 &&
            has_gap(scenario, kernel.end, size_of_the_rest(scenario));
 }
 

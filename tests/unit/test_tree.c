@@ -15,7 +15,7 @@ enum { TREE_ADDR = 0x68000000 };
     "    linux,initrd-start = <0x61000000>; linux,initrd-end = <0 0x61001234>; };"                 \
     "bus { " ONE_CELL " ranges = <0 0x10000000 0x1000>;"                                           \
     "    uart@0 { compatible = \"x\", \"ns16550a\"; reg = <0 8>; reg-shift = <2>; }; };"           \
-    "reserved-memory { " ONE_CELL " a { reg = <0x63000000 0x1000>; no-map; }; };"                  \
+    "reserved-memory { " ONE_CELL " ranges; a { reg = <0x63000000 0x1000>; no-map; }; };"          \
     "memory@60000000 { device_type = \"memory\"; reg = <0x60000000 0x4000000>; };"
 
 static struct facts facts_of(const char *root)
@@ -59,16 +59,26 @@ static void mutate(uint8_t *tree, uint32_t size, uint64_t *dice)
         *target = cpu_to_fdt32(fdt32_to_cpu(*target) + dice_below(dice, 17) - 8);
 }
 
-/* libfdt also objects to a root that has a name, which nothing reads. */
-static void assert_sound(const struct params *tree)
+/* As the kernel does it, which passes over a property without a name. */
+static bool libfdt_can_walk(const void *tree)
 {
-    int error = fdt_check_full(tree->data, range_size(tree->range));
+    int node = 0, depth = 0;
 
-    assert_true(!error || (error == -FDT_ERR_BADSTRUCTURE && *fdt_get_name(tree->data, 0, NULL)));
+    if (fdt_check_header(tree) != 0 || fdt_num_mem_rsv(tree) < 0)
+        return false;
+    while (node >= 0 && depth >= 0)
+        node = fdt_next_node(tree, node, &depth);
+    /* Before 1.7 it lets a property's size be negative, and so steps over less than its header. */
+    for (int at = 0, next = 0; at < node; at = next) {
+        if (fdt_next_tag(tree, at, &next) == FDT_PROP &&
+            (int32_t)fdt32_ld(fdt_offset_ptr(tree, at + 4, 4)) < 0)
+            return false;
+    }
+    return node >= 0;
 }
 
-/* The stub's libfdt is built without checks, so this is all that stands between it and damage. */
-TEST(damaged_tree_that_is_accepted_is_sound_to_libfdt_and_safe_to_use)
+/* The sanitizer judges the reads. A tree that Linux can use must not be refused. */
+TEST(damaged_tree_is_refused_or_else_safe_to_use)
 {
     struct scanned_params whole = trees_compile(RICH_TREE, TREE_ADDR);
     uint32_t size = range_size(whole.params.range);
@@ -87,21 +97,20 @@ TEST(damaged_tree_that_is_accepted_is_sound_to_libfdt_and_safe_to_use)
             mutate(data, size, &dice);
         tree.params.range = range_at(TREE_ADDR, tree_scan(data, size, &tree.index));
         if (!range_is_empty(tree.params.range)) {
-            assert_sound(&tree.params);
             tree_read(data, &tree.index, &facts);
             tree_reserve(&tree.params, &tree.index, &layout);
             uart_of_tree(&uart, data);
             assert_true(grow_and_edit(&tree, &edits));
-            assert_sound(&tree.params);
+            assert_true(libfdt_can_walk(tree.params.data));
             accepted++;
-        } else if (fdt_version(data) >= 17) {
-            stricter += fdt_check_full(data, size) == 0;
+        } else if (fdt_version(data) >= 16 && fdt_totalsize(data) <= size &&
+                   (fdt_off_mem_rsvmap(data) | fdt_off_dt_struct(data)) % 4 == 0) {
+            stricter += libfdt_can_walk(data);
         }
         free(tree.params.data);
     }
-    print_message("%u accepted; %u more are sound to libfdt\n", accepted, stricter);
     assert_in_range(accepted, 6000, 54000);
-    assert_true(stricter < accepted / 10); /* such as blocks that overlap */
+    assert_int_equal(stricter, 0);
     free(whole.params.data);
 }
 
@@ -117,7 +126,7 @@ TEST(tree_with_nops_and_spare_room_is_accepted)
     assert_int_equal(tree_scan(data, 4098, &tree.index), 0);
     assert_int_equal(tree_scan(data, 4099, &tree.index), 4099);
     assert_int_equal(tree.index.chosen, fdt_path_offset(data, "/chosen"));
-    assert_int_equal(tree.index.memory[0], fdt_path_offset(data, "/memory"));
+    assert_int_equal(tree.index.first_typed, fdt_path_offset(data, "/memory"));
     free(data);
 }
 
@@ -139,6 +148,21 @@ TEST(banks_are_those_that_linux_uses)
     assert_range(facts_of(MEMORY("0x1000 0x2000 0x9000")).banks.ranges[0], 0x1000, 0x3000);
     assert_int_equal(facts_of("#address-cells = <0>; #size-cells = <0>;" MEMORY("1 2")).banks.count,
                      0);
+}
+
+TEST(of_too_many_banks_those_from_the_pivot_up_are_kept)
+{
+    struct facts apart = {.pivot = 20 * MIB}, touching = {0};
+
+    for (uint32_t i = 0; i < 64; i++) {
+        facts_add_bank(&apart, range_at(i * 37 % 64 * MIB, KIB));
+        facts_add_bank(&touching, range_at(i * MIB, MIB));
+    }
+    for (uint32_t i = 0; i < 64; i++) {
+        assert_int_equal(range_set_contains(&apart.banks, range_at(i * MIB, KIB)),
+                         i >= 20 && i < 20 + RANGE_SET_CAPACITY);
+        assert_true(range_set_contains(&touching.banks, range_at(i * MIB, MIB)));
+    }
 }
 
 TEST(initrd_is_read_in_either_width)
@@ -197,22 +221,18 @@ TEST(largest_edit_fits_the_smallest_tree)
 
     assert_true(grow_and_edit(&tree, &edits));
     assert_true(tree_scan(tree.params.data, range_size(tree.params.range), &tree.index));
-    assert_true(tree_is_stamped(&tree.params));
-    tree.params.range = range_at(TREE_ADDR + 8, range_size(tree.params.range));
-    assert_false(tree_is_stamped(&tree.params));
     free(tree.params.data);
 }
 
-TEST(damaged_magic_is_still_a_tree_but_a_wiped_one_is_not)
+TEST(wiped_tree_is_none)
 {
     struct scanned_params tree = trees_compile(RICH_TREE, TREE_ADDR);
     uint8_t *bytes = tree.params.data;
 
-    bytes[0] ^= 1;
     assert_true(tree_is_likely(bytes));
-    assert_int_equal(tree_scan(bytes, MIB, &tree.index), 0);
     tree_wipe(bytes);
     assert_false(tree_is_likely(bytes));
+    assert_int_equal(tree_scan(bytes, MIB, &tree.index), 0);
     free(bytes);
 }
 
@@ -236,14 +256,15 @@ TEST(every_tree_of_debian_is_accepted_and_can_be_merged_into)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(damaged_tree_that_is_accepted_is_sound_to_libfdt_and_safe_to_use),
+        cmocka_unit_test(damaged_tree_is_refused_or_else_safe_to_use),
         cmocka_unit_test(tree_with_nops_and_spare_room_is_accepted),
         cmocka_unit_test(banks_are_those_that_linux_uses),
+        cmocka_unit_test(of_too_many_banks_those_from_the_pivot_up_are_kept),
         cmocka_unit_test(initrd_is_read_in_either_width),
         cmocka_unit_test(merge_writes_what_linux_would),
         cmocka_unit_test(moved_initrd_takes_its_pointers_and_reservation_along),
         cmocka_unit_test(largest_edit_fits_the_smallest_tree),
-        cmocka_unit_test(damaged_magic_is_still_a_tree_but_a_wiped_one_is_not),
+        cmocka_unit_test(wiped_tree_is_none),
         cmocka_unit_test(every_tree_of_debian_is_accepted_and_can_be_merged_into),
     };
 
