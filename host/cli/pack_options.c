@@ -35,6 +35,8 @@ static void read_discard(void *field, const char *name, const char *text)
 
 const struct command_option kernel_options[] = {
     {"codec", "NAME", "dense (the default), gzip, lz4 or xz", read_codec, FIELD(codec)},
+    {"smallest", NULL, "with dense, give up some boot time for the least size", read_flag,
+     FIELD(wants_smallest)},
     {"text-offset", "N", "the kernel's offset from the start of RAM", read_number,
      FIELD(text_offset)},
     {"bss-size", "N", "the size of the kernel's bss, which it clears after its end", read_number,

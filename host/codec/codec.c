@@ -9,6 +9,8 @@
 CODEC_LIST
 #undef CODEC
 
+extern const struct codec dense_v1_codec;
+
 #define CODEC(name) &name##_codec,
 const struct codec *const codecs[] = {CODEC_LIST NULL};
 #undef CODEC
@@ -25,7 +27,7 @@ const struct codec *codec_by_id(uint32_t id)
 
     while (*codec && (*codec)->id != id)
         codec++;
-    return *codec;
+    return id == CODEC_DENSE_V1 ? &dense_v1_codec : *codec;
 }
 
 struct span codec_kit(const struct codec *codec)
@@ -36,26 +38,42 @@ struct span codec_kit(const struct codec *codec)
     return (struct span){0};
 }
 
-bool codec_run_decoder(const struct codec *codec, struct span stream, uint32_t image_size,
-                       struct bytes *image, uint32_t *lead)
+void *codec_open_workspace(const struct codec *codec, struct bytes *owner)
+{
+    uint8_t *start = bytes_reserve(owner, codec->workspace_size + WORKSPACE_ALIGNMENT);
+
+    /* As on a board, where RAM does not start out zeroed. */
+    return memset(start + (-(uintptr_t)start & (WORKSPACE_ALIGNMENT - 1)), 0xa5,
+                  codec->workspace_size);
+}
+
+bool codec_run_decoder_in(void *workspace, const struct codec *codec, struct span stream,
+                          uint32_t image_size, struct bytes *image, uint32_t *lead)
 {
     uint8_t *input = allocate(stream.size + DECODE_SLACK, 1);
-    uint8_t *workspace = allocate(codec->workspace_size + WORKSPACE_ALIGNMENT, 1);
     struct decode_job job = {
         .in = memcpy(input, stream.data, stream.size),
         .in_size = (uint32_t)stream.size,
         .out = bytes_extend(image, (size_t)image_size + DECODE_SLACK),
         .out_size = image_size,
-        .workspace = workspace + (-(uintptr_t)workspace & (WORKSPACE_ALIGNMENT - 1)),
+        .workspace = workspace,
     };
 
-    /* As on a board, where RAM does not start out zeroed. */
-    memset(job.workspace, 0xa5, codec->workspace_size);
     checksum_start(&job.checksum, job.in, job.in_size, job.features);
     bool decoded = codec->decode(&job);
     image->size = image_size;
     *lead = job.lead;
-    free(workspace);
     free(input);
+    return decoded;
+}
+
+bool codec_run_decoder(const struct codec *codec, struct span stream, uint32_t image_size,
+                       struct bytes *image, uint32_t *lead)
+{
+    struct bytes workspace = {0};
+    bool decoded = codec_run_decoder_in(codec_open_workspace(codec, &workspace), codec, stream,
+                                        image_size, image, lead);
+
+    bytes_free(&workspace);
     return decoded;
 }

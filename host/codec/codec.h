@@ -13,6 +13,8 @@ struct codec {
      * bytes depend on the Image alone. Calls to progress_advance add up to image.size.
      */
     bool (*encode)(struct span image, struct bytes *stream);
+    /* The same, for the least size at some cost in boot time; NULL if that would be no other. */
+    bool (*encode_smallest)(struct span image, struct bytes *stream);
     decode_function *decode;
     uint32_t workspace_size;   /* enough for the stub and for the host */
     bool ends_with_image_size; /* then the packer appends no size word */
@@ -21,6 +23,7 @@ struct codec {
 /* Ends with NULL. */
 extern const struct codec *const codecs[];
 
+/* Also finds a codec of an earlier release, which can only decode, and has no kit. */
 const struct codec *codec_by_id(uint32_t id);
 
 /* The ELF file from which the codec's stub is linked: see host/pack/link.h. */
@@ -32,5 +35,12 @@ struct span codec_kit(const struct codec *codec);
  */
 bool codec_run_decoder(const struct codec *codec, struct span stream, uint32_t image_size,
                        struct bytes *image, uint32_t *lead);
+
+/* The same in the caller's workspace, from codec_open_workspace. */
+bool codec_run_decoder_in(void *workspace, const struct codec *codec, struct span stream,
+                          uint32_t image_size, struct bytes *image, uint32_t *lead);
+
+/* Returns an aligned workspace inside the empty `owner`. */
+void *codec_open_workspace(const struct codec *codec, struct bytes *owner);
 
 #endif

@@ -29,6 +29,7 @@ static bool settle_recipe(struct pack *pack)
 
 bool pack_stream(struct span image, const struct pack_request *request, struct bytes *stream)
 {
+    const struct codec *codec = request_codec(request);
     const char *path = request->stream_path;
     struct file file = {0};
     bool done;
@@ -40,7 +41,8 @@ bool pack_stream(struct span image, const struct pack_request *request, struct b
         return done && (stream->size || failure("%s: the file is empty", file_name(path)));
     }
     progress_start("Compressing", image.size);
-    done = request_codec(request)->encode(image, stream);
+    done = (request->wants_smallest && codec->encode_smallest ? codec->encode_smallest
+                                                              : codec->encode)(image, stream);
     progress_end();
     return done;
 }

@@ -13,6 +13,7 @@ struct pack_request {
     const struct codec *codec; /* or NULL */
     const char *kernel_path;   /* of a kernel to put in place of the input's, or NULL */
     const char *stream_path;   /* or NULL */
+    bool wants_smallest;
     struct optional text_offset, bss_size;
 
     struct settings_request settings;

@@ -8,7 +8,13 @@
 #include "lib/cpu_features.h"
 #include "lib/image/checksum.h"
 
-enum codec_id { CODEC_GZIP = 1, CODEC_LZ4 = 2, CODEC_XZ = 3, CODEC_DENSE = 4 };
+enum codec_id {
+    CODEC_GZIP = 1,
+    CODEC_LZ4 = 2,
+    CODEC_XZ = 3,
+    CODEC_DENSE_V1 = 4, /* of piggy 0.1.0 */
+    CODEC_DENSE = 5,
+};
 
 enum {
     /* Bytes past the input that a decoder may read, and past the output that it may write. */

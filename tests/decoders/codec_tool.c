@@ -2,6 +2,8 @@
  * A codec's bare encoder and decoder, under the sanitizers.
  *
  *     codec-tool CODEC encode <image >stream
+ *     codec-tool CODEC decode IMAGE_SIZE <stream >image
+ *     codec-tool dense sizes IMAGE_SIZE <stream
  *     codec-tool CODEC try <batch >trials
  *     codec-tool CODEC workspace
  */
@@ -11,6 +13,7 @@
 #include <string.h>
 
 #include "host/codec/codec.h"
+#include "host/codec/dense/sizes.h"
 #include "host/util/failure.h"
 #include "tests/decoders/trial.h"
 
@@ -67,6 +70,34 @@ static void encode(const struct codec *codec)
     free(image);
 }
 
+static void decode(const struct codec *codec, uint32_t image_size)
+{
+    size_t size;
+    uint8_t *stream = read_input(&size);
+    struct bytes image = {0};
+    uint32_t lead;
+
+    if (!codec_run_decoder(codec, (struct span){stream, size}, image_size, &image, &lead))
+        errx(EXIT_FAILURE, "refused");
+    write_output(image.data, image.size);
+    bytes_free(&image);
+    free(stream);
+}
+
+static void print_sizes(uint32_t image_size)
+{
+    size_t size;
+    uint8_t *stream = read_input(&size);
+    struct dense_sizes sizes;
+
+    if (!dense_measure((struct span){stream, size}, image_size, &sizes))
+        errx(EXIT_FAILURE, "refused");
+    for (enum dense_content content = 0; content < DENSE_CONTENTS; content++)
+        printf("%s %u %u\n", dense_content_name(content), sizes.packed[content],
+               sizes.unpacked[content]);
+    free(stream);
+}
+
 static void try(const struct codec *codec)
 {
     size_t size;
@@ -83,6 +114,8 @@ static const struct codec *codec_by_name(const char *name)
 {
     const struct codec *const *codec = codecs;
 
+    if (strcmp(name, "dense-v1") == 0)
+        return codec_by_id(CODEC_DENSE_V1);
     while (*codec && strcmp((*codec)->name, name) != 0)
         codec++;
     return *codec;
@@ -90,12 +123,17 @@ static const struct codec *codec_by_name(const char *name)
 
 int main(int argc, char **argv)
 {
-    const struct codec *codec = argc == 3 ? codec_by_name(argv[1]) : NULL;
+    const struct codec *codec = argc >= 3 ? codec_by_name(argv[1]) : NULL;
+    uint32_t image_size = argc > 3 ? (uint32_t)strtoul(argv[3], NULL, 0) : 0;
 
     if (!codec)
-        errx(EXIT_FAILURE, "usage: codec-tool CODEC encode|try|workspace");
+        errx(EXIT_FAILURE, "usage: codec-tool CODEC encode|decode|sizes|try|workspace");
     if (strcmp(argv[2], "encode") == 0)
         encode(codec);
+    else if (strcmp(argv[2], "decode") == 0)
+        decode(codec, image_size);
+    else if (strcmp(argv[2], "sizes") == 0)
+        print_sizes(image_size);
     else if (strcmp(argv[2], "try") == 0)
         try(codec);
     else

@@ -7,7 +7,9 @@ from types import SimpleNamespace
 
 (COUNT, FACT, KEY_RUN, MAP_TABLE, MAP_RUN, POPULAR, LANDMARK, BLOCK_KIND, BLOCK_SIZE, CELL,
  FIRST) = range(11)
+QUEUE_SIZE = 27
 BYTE, THUMB, WORD = range(3)
+NEAR, FAR, REPEATED = range(3)
 MASK = 0xFFFFFFFF
 
 
@@ -37,6 +39,10 @@ OPERANDS = {
     14: Operand(4, lambda at: 0, 1, THUMB_MOVE, False),
 }
 MOVW, MOVT = (5, 13), (6, 14)
+# By kind of form.
+OPEN, PATCH, ENDING, FIRST_NARROW = (1, 12), (2, 13, 21), (3, 5, 14, 15, 22, 23), 20
+OPERAND_OF = {4: 1, 5: 2, 6: 2, 7: 3, 8: 4, 9: 5, 10: 6, 15: 11, 16: 10, 17: 12, 18: 13, 19: 14,
+              23: 8, 24: 7, 25: 9}
 
 
 def signed(value, width):
@@ -59,10 +65,6 @@ def with_value(operand, word, at, value):
     for i, bit in enumerate(reversed(operand.bits)):
         word = word & ~(1 << bit) | (field >> i & 1) << bit
     return inverted(operand, word)
-
-
-def listed(values, index):
-    return values[index] if index < len(values) else 0
 
 
 class Reader:
@@ -125,33 +127,67 @@ class Reader:
             values.append(values[-1] + (self.about(topic) << scale) & MASK)
         return values[1:]
 
-    def form(self, number, tables):
-        form = SimpleNamespace(number=number, size=2 * self.about(FACT))
-        if form.size:
-            form.bits = self.bits(16) << 16 | self.about(FACT)
-            form.rotation, form.mask, fields = (self.about(FACT) for _ in range(3))
-            form.shift = self.about(FACT) if fields and form.size == 4 else 16
-            widths = [self.about(FACT) + 1 for _ in range(fields)]
-            form.heads = [self.map(tables[0], 16) for _ in range(2)]
-            form.fields = [(width, self.map(tables[1 + i], 16)) for i, width in enumerate(widths)]
-            form.operand = self.about(FACT) if number < 56 else 0
-            form.modes = form.operand and self.map(tables[4], 32)
+    def form(self, tables):
+        """Returns None for one that is not in use."""
+        form = SimpleNamespace(kind=self.about(FACT) - 1, queue=deque())
+        if form.kind < 0:
+            return None
+        form.size = 2 if form.kind >= FIRST_NARROW else 4
+        form.operand = OPERAND_OF.get(form.kind)
+        form.bits = self.bits(16) if form.size == 2 else self.bits(16) << 16 | self.about(FACT)
+        count, shift = self.about(FACT), self.about(FACT)
+        form.fields = [(self.about(FACT) + 1, tables[1 + i][self.about(MAP_TABLE)],
+                        0 if i else shift) for i in range(count)]
+        form.after_literal, form.after_match = (tables[0][self.about(MAP_TABLE)] for _ in range(2))
+        form.operands = form.operand and [tables[4][self.about(MAP_TABLE)] for _ in range(2)]
         return form
 
     def model(self):
-        model = SimpleNamespace(unit=self.about(COUNT), last_mode=0, high_half=[0] * 16, keys=[])
+        model = SimpleNamespace(unit=self.about(COUNT), content=self.about(COUNT), forms=[],
+                                keys=[], high_half=[0] * 16, marks=[], callers={}, waiting=[])
         counts = [self.about(COUNT) for _ in range(5)]
-        tables = [[self.table(use) for _ in range(count)] for use, count in enumerate(counts)]
-        model.matches = self.map(tables[3], 17)
+        tables = model.tables = [[SimpleNamespace(cells=self.table(use), queue=deque())
+                                  for _ in range(count)] for use, count in enumerate(counts)]
+        model.matches = self.map(tables[3], 18)
         if model.unit == BYTE:
             model.heads = self.map(tables[0], 512)
             return model
-        model.forms = [self.form(number, tables) for number in range(224)]
+        model.head, model.open = self.bits(8), tables[0][self.about(MAP_TABLE)]
+        model.forms = [self.form(tables) for _ in range(208)]
         while len(model.keys) < (0x2A00 if model.unit == THUMB else 0x10000):
             model.keys += [model.forms[self.bits(8)]] * (self.about(KEY_RUN) + 1)
-        model.families = [SimpleNamespace(popular=self.list(POPULAR), recent=deque([0] * 256, 256),
+        model.families = [SimpleNamespace(tops=tables[0][self.about(MAP_TABLE)],
+                                          popular=self.list(POPULAR), recent=deque([0] * 256, 256),
                                           landmark=0, local=0) for _ in range(5)]
         return model
+
+    def operand(self, cells):
+        symbol = self.symbol(cells)
+        return symbol >> 10, signed(symbol >> 5 & 31, 5) << (symbol & 31) | self.bits(symbol & 31)
+
+    def entry(self, form, met):
+        fields = 0
+        for width, table, shift in form.fields:
+            field = self.symbol(table.cells)
+            met.add(("field", field is None))
+            fields |= (self.bits(width) if field is None else field) << shift
+        return fields, self.symbol(form.after_literal.cells)
+
+    def queues(self, model, met):
+        """Returns the room that they take."""
+        room = 0
+        for use, read, size in (0, self.symbol, 2), (3, self.number, 4), (4, self.operand, 4):
+            for table in model.tables[use]:
+                table.queue += (read(table.cells) for _ in range(self.about(QUEUE_SIZE)))
+                room += (len(table.queue) * size + 3) // 4 * 4
+        for form in filter(None, model.forms):
+            form.queue += (self.entry(form, met) for _ in range(self.about(QUEUE_SIZE)))
+            room += 4 * len(form.queue)
+        return room
+
+
+def take(owner):
+    return owner.queue.popleft()
 
 
 class Part:
@@ -172,31 +208,42 @@ class Part:
     def modelled(self, size):
         read = self.read
         read.state, read.topics = read.bits(5), None
-        read.topics = [read.table(3) for _ in range(27)]
+        read.topics = [read.table(3) for _ in range(28)]
+        room = 1024 * read.bits(11)
         self.names = [read.about(COUNT) for _ in range(5)]
         self.landmarks = read.list(LANDMARK)
         self.anchors = [(read.about(COUNT), read.about(COUNT)) for _ in range(8)]
         models = [read.model() for _ in range(read.about(COUNT))]
         while len(self.out) < size:
-            kind = read.about(BLOCK_KIND)
-            length = min(16384, size - len(self.out)) - read.about(BLOCK_SIZE)
-            self.met.add(("block", min(kind, 2)))
-            self.distance = 1
-            if kind == 0:
-                self.stored(length)
-            elif kind == 1:
-                self.out += bytes(length)
-            elif models[kind - 2].unit == BYTE:
-                self.bytes(models[kind - 2], len(self.out) + length)
-            else:
-                sites = self.units(models[kind - 2], len(self.out) + length)
-                self.operands(models[kind - 2], sites)
-        assert read.state == 0
+            self.met.add(("later batch", bool(self.out)))
+            blocks = read.about(COUNT) + 1
+            assert sum(read.queues(model, self.met) for model in models if read.bits(1)) <= room
+            for _ in range(blocks):
+                self.block(models, size)
+            assert not any(owner.queue for model in models
+                           for owner in sum(model.tables, model.forms) if owner)
+        assert read.state == 0 and not any(model.waiting for model in models)
 
-    def find_distance(self, model, length, repeats):
-        self.met.add(("match", model.unit, repeats))
-        if not repeats:
-            self.distance = self.read.number(model.matches[length if length < 16 else 0])
+    def block(self, models, part_size):
+        kind, self.start = self.read.about(BLOCK_KIND), len(self.out)
+        size = min(16384, part_size - self.start) - self.read.about(BLOCK_SIZE)
+        self.met.add(("block", min(kind, 2)))
+        self.distance = 1 if self.start else None
+        if kind == 0:
+            self.stored(size)
+        elif kind == 1:
+            self.out += bytes(size)
+        elif models[kind - 2].unit == BYTE:
+            self.bytes(models[kind - 2], self.start + size)
+        else:
+            self.units(models[kind - 2], self.start + size)
+
+    def find_distance(self, model, length, reach):
+        self.met.add(("match", model.unit, reach))
+        if reach == NEAR:
+            self.distance = take(model.matches[length if length < 16 else 0])
+        elif reach == FAR:
+            self.distance = take(model.matches[17]) + (len(self.out) - self.start >> model.unit)
         return self.distance << model.unit
 
     def spell(self, index):
@@ -210,15 +257,15 @@ class Part:
     def bytes(self, model, end):
         context = index = 0
         while len(self.out) < end:
-            kind, low = divmod(self.read.symbol(model.heads[context]), 256)
+            kind, low = divmod(take(model.heads[context]), 256)
             if kind == 0:
                 self.out.append(low)
-            elif kind == 3:
+            elif kind == 4:
                 self.met.add(("name", low))
-                index += self.read.number(model.matches[16]) * (-1 if low else 1)
+                index += take(model.matches[16]) * (-1 if low else 1)
                 self.out += self.spell(index)
             else:
-                distance = self.find_distance(model, low + 1, kind == 2)
+                distance = self.find_distance(model, low + 1, kind - 1)
                 for _ in range(low + 1):
                     self.out.append(self.out[-distance])
             context = self.out[-1] + (256 if kind else 0)
@@ -231,91 +278,94 @@ class Part:
         word = (word << 16 | word >> 16) & MASK if unit == THUMB else word
         self.out[at:at + size] = word.to_bytes(4, "little")[:size]
 
-    def literal(self, form, trace):
-        word = form.bits
-        for (width, tables), shift in zip(form.fields, (form.shift, 0)):
-            field = self.read.symbol(tables[trace])
-            self.met.add(("field", field is None))
-            word |= (self.read.bits(width) if field is None else field) << shift
-            trace = word >> 16 & 15
-        return word
+    def literal(self, model, form):
+        self.met.add(("literal", form.kind))
+        fields, model.head = take(form)
+        word = (form.bits ^ fields) << (16 if form.size == 2 else 0)
+        if form.kind in OPEN:
+            word ^= take(model.open) << 24
+        if form.kind in PATCH:
+            word ^= self.load(model.unit, len(self.out) - (self.distance << model.unit))
+        self.put(model, form, word, 0)
+
+    def match(self, model, reach, length):
+        self.met.add(("long", length == 0))
+        length = length or take(model.matches[16])
+        distance = self.find_distance(model, length, reach)
+        for _ in range(length):
+            word = self.load(model.unit, len(self.out) - distance)
+            thumb_key = (word >> 20) + ((word & 0xD000) >> 3) if word >= 0xE8000000 else word >> 22
+            form = model.keys[word >> 16 if model.unit == WORD else thumb_key]
+            self.met.add(("copy", form.kind))
+            self.put(model, form, word, distance)
+        model.head = take(form.after_match)
 
     def units(self, model, end):
-        """Returns the form, the position and the distance in bytes of each site."""
-        form, trace, is_match, units = model.forms[56], 0, False, []
         while len(self.out) < end:
-            head = self.read.symbol(form.heads[is_match][trace])
-            is_match, length, distance = head >= 224, 1, 0
-            if is_match:
-                self.met.add(("long", head % 16 == 0))
-                length = head % 16 or self.read.number(model.matches[16])
-                distance = self.find_distance(model, length, head >= 240)
-            for _ in range(length):
-                at = len(self.out)
-                if not is_match:
-                    form = model.forms[head]
-                    word = self.literal(form, trace)
-                else:
-                    word = self.load(model.unit, at - distance)
-                    thumb_key = (word >> 20) + ((word & 0xD000) >> 3) * (word >> 16 >= 0xE800)
-                    form = model.keys[word >> 16 if model.unit == WORD else thumb_key]
-                self.store(model.unit, at, word, form.size)
-                units.append((form, at, distance))
-            trace = (word << 32 | word) >> form.rotation >> 28 & form.mask
-        return [unit for unit in units if unit[0].number < 56]
+            if model.head < 208:
+                self.literal(model, model.forms[model.head])
+            else:
+                self.match(model, *divmod(model.head - 208, 16))
 
-    def operands(self, model, sites):
-        self.marks = [at + form.size for form, at, _ in sites if form.number < 8]
-        self.origins, self.passed = {}, 0
-        for form, at, distance in sites:
-            if form.operand:
-                self.met.add(("operand", form.operand))
-                word = self.load(model.unit, at)
-                register = word >> (12 if model.unit == WORD else 8) & 15
-                if form.operand in MOVT and model.high_half[register]:
-                    value, model.high_half[register] = model.high_half[register], 0
-                else:
-                    value = self.value(model, form, at, distance)
-                if form.operand in MOVW:
-                    model.high_half[register] = value >> 16
-                word = with_value(OPERANDS[form.operand], word, at, value)
-                self.store(model.unit, at, word, form.size)
-            self.passed += form.number < 8
+    def put(self, model, form, word, distance):
+        """`distance` is 0 for a literal."""
+        at = len(self.out)
+        if form.operand:
+            register = word >> (12 if model.unit == WORD else 8) & 15
+            if form.operand in MOVT and model.high_half[register]:
+                value, model.high_half[register] = model.high_half[register], 0
+            else:
+                value = self.value(model, form, word, distance)
+            if form.operand in MOVW:
+                model.high_half[register] = value >> 16
+            word = with_value(OPERANDS[form.operand], word, at, value)
+        self.store(model.unit, at, word, form.size)
+        if form.kind in ENDING:
+            self.pass_mark(model)
 
-    def value(self, model, form, at, distance):
-        operand, end = OPERANDS[form.operand], at + form.size
-        family = model.families[operand.family]
-        symbol = self.read.symbol(form.modes[model.last_mode + (16 if distance else 0)])
-        mode = model.last_mode = symbol >> 12
+    def pass_mark(self, model):
+        for mark, form, word, at in model.waiting:
+            if mark == len(model.marks):
+                word = with_value(OPERANDS[form.operand], word, at, len(self.out))
+                self.store(model.unit, at, word, form.size)
+        model.waiting = [waiter for waiter in model.waiting if waiter[0] != len(model.marks)]
+        model.marks.append(len(self.out))
+
+    def value(self, model, form, word, distance):
+        operand, at, passed = OPERANDS[form.operand], len(self.out), len(model.marks)
+        family, end = model.families[operand.family], at + form.size
+        tag, number = take(form.operands[distance > 0])
+        mode, value = tag >> 2, number << (tag & 3)
         self.met.add(("mode", 8 if mode == 9 else min(mode, 10)))
         if mode == 0:
             self.met.add(("copied", form.operand))
-            return value_of(operand, self.load(model.unit, at - distance),
-                            at - distance if operand.family == 1 else at)
+            return value_of(operand, word, at - distance if operand.family == 1 else at)
         if mode == 1:
-            self.origins[self.passed + symbol & 0xFFF] = end
-            return self.marks[self.passed + symbol & 0xFFF]
-        if mode == 2:
-            return family.recent[symbol & 255]
-        number = signed(symbol >> 5 & 31, 5) << (symbol & 31) | self.read.bits(symbol & 31)
-        if mode == 3:
-            return listed(family.popular, number & MASK)
-        value = number << (symbol >> 10 & 3)
-        if mode == 5:
+            model.callers[passed + number & 127] = end
+            self.met.add(("waits", form.kind) if number >= 0 else ("passed mark",))
+            if number < 0:
+                return model.marks[passed + number]
+            model.waiting.append((passed + number, form, word, at))
+            return end + 4
+        if mode in (2, 3):
+            return (family.recent if mode == 2 else family.popular)[number]
+        if mode == 4:
+            value += take(family.tops) << 24
+        elif mode == 5:
             value += end
         elif mode == 6:
-            value += self.origins[self.passed - 1 & 0xFFF]
+            value += model.callers[passed - 1 & 127]
         elif mode == 7:
             while family.local < len(self.landmarks) and self.landmarks[family.local] < end:
                 family.local += 1
-            family.landmark = family.local + number & MASK
-            value = listed(self.landmarks, family.landmark)
+            family.landmark = family.local + number
+            value = self.landmarks[family.landmark]
         elif mode in (8, 9):
-            bias, is_relative = self.anchors[symbol >> 10 & 7]
+            bias, is_relative = self.anchors[tag & 7]
             self.met.add(("relative", is_relative))
-            family.landmark = family.landmark + number & MASK
-            value = listed(self.landmarks, family.landmark) + bias - end * is_relative
-        elif mode >= 10:
+            family.landmark += number
+            value = self.landmarks[family.landmark] + bias - end * is_relative
+        else:
             value += family.recent[mode - 10]
         family.recent.appendleft(value & MASK)
         return value & MASK
@@ -323,16 +373,18 @@ class Part:
 
 FEATURES = {
     *(("part", kind) for kind in range(2)), *(("block", kind) for kind in range(3)),
-    *(("match", unit, repeats) for unit in range(3) for repeats in (False, True)),
+    *(("match", unit, reach) for unit in range(3) for reach in range(3)),
     *((name, flag) for name in ("name", "field", "long", "relative") for flag in (0, 1)),
-    *(("operand", kind) for kind in OPERANDS), *(("copied", kind) for kind in (1, 3, 5, 7, 12, 13)),
+    *(("literal", kind) for kind in range(26)), *(("copy", kind) for kind in OPERAND_OF),
+    *(("copied", kind) for kind in (1, 3, 5, 7, 12, 13)),
+    *(("waits", kind) for kind in (6, 16, 24)), ("passed mark",),
     *(("mode", mode) for mode in (*range(9), 10)),
 }
 
 
-def frozen():
-    """A stream of the first release, which must never change: (stream, output size, SHA-256)."""
-    size, digest, *lines = Path(__file__).with_name("dense_frozen.txt").read_text().split()
+def frozen(name="dense"):
+    """A stream of a release, which must never change: (stream, output size, SHA-256)."""
+    size, digest, *lines = Path(__file__).with_name(f"{name}_frozen.txt").read_text().split()
     return base64.b64decode("".join(lines)), int(size), digest
 
 

@@ -12,7 +12,7 @@ ARM = {"entry": [0xE92D4010], "exit": [0xE8BD8010], "branch": (2, 0x1A000000),
        "far branch": (2, 0x0A000000), "jump": (2, 0xEA000000), "call": (3, 0xEB000000),
        "load": (4, 0xE59F0000), "movw": (5, 0xE3003000), "movt": (6, 0xE3403000),
        "plain": [0xE1A00004, 0xE3500000, 0xE5943008, 0xE5843010, 0xE2800001]}
-THUMB = {"entry": [0xB5100000], "exit": [0xBD100000], "branch": (7, 0xD1000000),
+THUMB = {"entry": [0xB5100000], "exit": [0xBD100000, 0xE8BD8010], "branch": (7, 0xD1000000),
          "far branch": (10, 0xF0008000), "jump": (8, 0xE0000000), "call": (12, 0xF000D000),
          "load": (9, 0x48000000), "movw": (13, 0xF2400300), "movt": (14, 0xF2C00300),
          "tail call": (11, 0xF0009000),
@@ -40,6 +40,9 @@ def _code(rng, isa, start):
                 word = choices[0]
             elif name == "plain" and size(word) == 4 and rng.random() < 0.1:
                 word ^= rng.randrange(0x1000)
+            elif name == "plain" and isa is THUMB and rng.random() < 0.1:
+                word = rng.choice([0x46200000 | rng.randrange(8) << 16, word,
+                                   0xEA000000 | rng.randrange(1 << 24)])
             units.append((name, kind, word, at, number))
             at += size(word)
     code, origin = b"", start
@@ -109,6 +112,11 @@ def image(seed):
     parts["exports"] = _padded(b"".join(names[i ^ 1] + b"\0" for i in range(len(names))))
     parts["messages"] = _padded(b"".join(b"cannot %s the %s, error %d\n\0" % (
         WORDS[i % 2], WORDS[2 + i // 9], i % 9) for i in range(63)))
+    loads = [0x6800 | rng.randrange(0x800) for _ in range(24)]
+    parts["near copies"] = _padded(b"".join(
+        struct.pack("<2H", 0x4620, load ^ (rng.randrange(8) if rng.random() < 0.2 else 0))
+        for load in 32 * loads))
+    parts["far copies"] = parts["thumb"][:1024] + parts["structures"][:1024]
     parts["zeros"] = bytes(1024)
     parts["tail"] = rng.randbytes(36)
     return b"".join(parts.values())

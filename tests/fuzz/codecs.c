@@ -1,4 +1,4 @@
-/* The stub's decoders. The input is a codec's index, the output's size in 16 bits, and a stream. */
+/* The decoders. The input is a codec's number, the output's size in 16 bits, and a stream. */
 #include "host/codec/codec.h"
 
 enum { STREAM_OFFSET = 3 };
@@ -7,15 +7,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct span input = {data, size};
     uint32_t image_size = span_le16(input, 1);
+    const struct codec *codec = image_size ? codec_by_id(data[0]) : NULL;
+    struct bytes image = {0};
+    uint32_t lead;
 
-    for (size_t i = 0; image_size && codecs[i]; i++) {
-        struct bytes image = {0};
-        uint32_t lead;
-
-        if (i == data[0])
-            codec_run_decoder(codecs[i], span_from(input, STREAM_OFFSET), image_size, &image,
-                              &lead);
-        bytes_free(&image);
-    }
+    if (codec)
+        codec_run_decoder(codec, span_from(input, STREAM_OFFSET), image_size, &image, &lead);
+    bytes_free(&image);
     return 0;
 }

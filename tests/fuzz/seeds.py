@@ -50,10 +50,12 @@ def params():
 
 def codecs():
     texts = [IMAGE, inputs.linux_image(0x1004, thumb=True), bytes(3000), b"ab " * 999 + IMAGE[16:]]
-    frozen, frozen_size, _ = dense_reference.frozen()
-    return [struct.pack("<BH", CODECS.index("dense"), frozen_size) + frozen] + [
-        struct.pack("<BH", index, len(text)) + pack(text, "--codec", name, "--format", "stream")
-        for index, name in enumerate(CODECS) for text in texts]
+    numbers = {"gzip": 1, "lz4": 2, "xz": 3, "dense_v1": 4, "dense": 5}
+    frozen = {name: dense_reference.frozen(name) for name in ("dense_v1", "dense")}
+    return [struct.pack("<BH", numbers[name], size) + stream
+            for name, (stream, size, _) in frozen.items()] + [
+        struct.pack("<BH", numbers[name], len(text))
+        + pack(text, "--codec", name, "--format", "stream") for name in CODECS for text in texts]
 
 
 def android(kernel, version_or_table_size):

@@ -1,9 +1,9 @@
 /* Lets contexts with like symbols share a table, by k-means, and prices symbols by the tables. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "host/codec/dense/encoder.h"
+#include "host/codec/dense/logarithm.h"
 
 enum { MAX_CLUSTERS = 96, LANES = 8, ROUNDS = 4 };
 
@@ -38,6 +38,9 @@ static const float DISCOUNT = 0.7F;
 /* To describe a word of a table, and a change of table in a map. */
 static const float WORD_BITS = 2;
 static const float CHANGE_BITS = 7;
+/* What a value that no table has yet costs, beyond the price of one that was seen once. */
+static const float UNSEEN_SYMBOL_BITS = 8;
+static const float UNSEEN_NUMBER_BITS = 2;
 
 /* Sorts the values of a model's symbols by context: those of n start at first[n]. */
 static uint16_t *sort_symbols(const struct part *part, const struct model *model, uint32_t *first)
@@ -45,13 +48,10 @@ static uint16_t *sort_symbols(const struct part *part, const struct model *model
     uint16_t *values = NULL;
 
     for (int placing = 0; placing < 2; placing++) {
-        for (uint32_t i = 0; i < 2 * part->block_count; i++) {
-            const struct block *block = &part->blocks[i / 2];
-            struct bytes list = i % 2 ? block->operands : block->tokens;
-
-            for (uint32_t n = 0; block->region == model->region && n < COUNT(struct symbol, list);
-                 n++) {
-                struct symbol symbol = ITEMS(struct symbol, list)[n];
+        for (const struct block *block = part->blocks; block < part->blocks + part->block_count;
+             block++) {
+            for (uint32_t n = 0; block->region == model->region && n < block->symbols.count; n++) {
+                struct symbol symbol = block->symbols.items[n];
 
                 if (symbol.context < RAW_BITS && placing)
                     values[--first[symbol.context]] = symbol.value;
@@ -99,7 +99,8 @@ static void tally_contexts(struct clustering *all, const struct model *model, ui
         for (const struct tally *tally = context->tallies; tally < room; tally++) {
             all->share[tally->value] += (float)tally->count;
             context->least_bits +=
-                (float)tally->count * log2f((float)context->total / (float)tally->count) + 4;
+                (float)tally->count * log2_of_float((float)context->total / (float)tally->count) +
+                4;
         }
         total += context->total;
     }
@@ -115,18 +116,19 @@ static void price_clusters(struct clustering *all, uint32_t first)
     float total_bits[MAX_CLUSTERS];
 
     for (uint32_t k = first; k < all->cluster_count; k++) {
-        total_bits[k] = log2f((float)all->totals[k] + PRIOR_WEIGHT);
+        total_bits[k] = log2_of_float((float)all->totals[k] + PRIOR_WEIGHT);
         all->table_bits[k] = all->least_table_bits;
     }
     for (uint32_t word = 0; word < all->word_count; word++) {
         float prior = all->share[word] * PRIOR_WEIGHT;
-        float absent = log2f(prior);
+        float absent = log2_of_float(prior);
 
         for (uint32_t k = first; k < all->cluster_count; k++) {
             float count = (float)all->counts[word][k];
 
             all->bits[word][k] =
-                total_bits[k] - (count > 0 ? log2f(count - DISCOUNT + prior) : fmaxf(absent, -8));
+                total_bits[k] -
+                (count > 0 ? log2_of_float(count - DISCOUNT + prior) : fmaxf(absent, -8));
             all->table_bits[k] += count > 0 ? WORD_BITS : 0;
         }
     }
@@ -263,21 +265,22 @@ static void adopt_clusters(struct model *model, uint32_t stream, const struct cl
     for (uint32_t value = 0; value < SYMBOL_VALUES; value++)
         surcharges[value] = (uint16_t)dense_surcharge(model, stream, value);
     for (uint32_t k = 0; k < all->cluster_count; k++) {
-        struct bytes *tallies = &model->tallies[model->first_table[stream] + k];
+        struct tallies *tallies = &model->tallies[model->first_table[stream] + k];
         uint16_t *prices = model->prices[model->first_table[stream] + k];
-        uint16_t unseen = (uint16_t)((log2f((float)all->totals[k] + 256) +
-                                      (stream >= DENSE_FOR_MATCHES ? 2.0F : 8.0F)) *
-                                     BIT);
+        uint16_t unseen =
+            (uint16_t)((log2_of_float((float)all->totals[k] + 256) +
+                        (stream >= STREAM_LENGTHS ? UNSEEN_NUMBER_BITS : UNSEEN_SYMBOL_BITS)) *
+                       BIT);
 
         for (uint32_t value = 0; value < SYMBOL_VALUES; value++)
             prices[value] = surcharges[value] + unseen;
-        tallies->size = 0;
+        tallies->count = 0;
         for (uint32_t word = 0; word < all->word_count; word++) {
             uint32_t value = all->word[word];
 
             prices[value] = surcharges[value] + (uint16_t)(all->bits[word][k] * BIT + 1);
             if (all->counts[word][k])
-                APPEND(struct tally, tallies, value, all->counts[word][k]);
+                tallies_add(tallies, (struct tally){value, all->counts[word][k]});
         }
     }
     free(surcharges);
@@ -286,10 +289,10 @@ static void adopt_clusters(struct model *model, uint32_t stream, const struct cl
 static uint32_t most_clusters(const struct model *model, uint32_t stream)
 {
     /* They add up to no more than DENSE_MAX_TABLES. */
-    static const uint8_t most[STREAMS] = {64, 88, 56, 8, 12, 8, 4, 12, 2};
+    static const uint8_t most[STREAMS] = {72, 3, 80, 56, 1, 7, 1, 12, 8, 3, 10, 2};
 
-    return model->units->kind == DENSE_UNIT_BYTE && stream == DENSE_FOR_HEADS ? MAX_CLUSTERS
-                                                                              : most[stream];
+    return model->units->kind == DENSE_UNIT_BYTE && stream == STREAM_HEADS ? MAX_CLUSTERS
+                                                                           : most[stream];
 }
 
 void dense_fit_tables(const struct part *part, struct model *model)
@@ -299,12 +302,13 @@ void dense_fit_tables(const struct part *part, struct model *model)
     struct tally *room = allocate(first[model->context_count] + 1, sizeof *room);
     struct clustering *all = allocate(1, sizeof *all);
 
-    all->least_table_bits = (float)model->tuning.table_bits;
     all->contexts = allocate(model->context_count, sizeof *all->contexts);
     for (uint32_t stream = 0; stream < STREAMS; stream++) {
         model->first_table[stream + 1] = model->first_table[stream];
         if (!model->units->count || !memchr(model->stream_of, (int)stream, model->context_count))
             continue;
+        all->least_table_bits =
+            (float)(is_field_stream(stream) ? model->tuning.table_bits : model->tuning.queue_bits);
         all->context_count = all->word_count = 0;
         memset(all->totals, 0, sizeof all->totals);
         tally_contexts(all, model, stream, values, first, room);

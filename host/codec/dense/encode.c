@@ -6,7 +6,7 @@
 #include "host/util/progress.h"
 #include "lib/codec/dense/dense.h"
 
-enum { PASSES = 8, MAX_THRIFT = 7 };
+enum { PASSES = 5, MAX_THRIFT = 7 };
 
 static void prepare(struct part *part)
 {
@@ -60,9 +60,9 @@ static void improve(struct part *part, uint32_t pass)
         struct model *model = &part->models[region];
 
         if (pass == 0)
-            dense_choose_operands(part, model); /* to learn which values are wanted */
+            dense_emit(part, model); /* to learn which values are wanted */
         dense_choose_popular(part, model);
-        dense_choose_operands(part, model);
+        dense_emit(part, model);
         dense_fit_tables(part, model);
     }
 }
@@ -70,19 +70,18 @@ static void improve(struct part *part, uint32_t pass)
 static void release(struct part *part)
 {
     for (uint32_t i = 0; i < part->block_count; i++) {
-        bytes_free(&part->blocks[i].tokens);
-        bytes_free(&part->blocks[i].operands);
-        bytes_free(&part->blocks[i].sites);
-        bytes_free(&part->blocks[i].names);
+        free(part->blocks[i].tokens.items);
+        free(part->blocks[i].symbols.items);
+        free(part->blocks[i].names.items);
     }
     for (uint32_t set = 0; set < UNIT_SETS; set++)
         dense_free_units(&part->units[set]);
     for (struct model *model = part->models; model < part->models + REGION_MODELS; model++) {
         for (uint32_t i = 0; i < DENSE_MAX_TABLES; i++)
-            bytes_free(&model->tallies[i]);
+            free(model->tallies[i].items);
         for (enum dense_family kind = 0; kind < DENSE_FAMILIES; kind++) {
-            bytes_free(&model->popular[kind]);
-            bytes_free(&model->wanted[kind]);
+            free(model->popular[kind].items);
+            free(model->wanted[kind].items);
         }
         free(model->prices);
     }
@@ -91,7 +90,7 @@ static void release(struct part *part)
     free(part);
 }
 
-static void encode_part(struct span image, struct bytes *stream, struct dense_usage *usage)
+static void encode_part(struct span image, bool smallest, struct bytes *stream)
 {
     uint8_t *data = memcpy(allocate(image.size + DENSE_MAX_NAME, 1), image.data, image.size);
     struct part *part = allocate(1, sizeof *part);
@@ -100,12 +99,13 @@ static void encode_part(struct span image, struct bytes *stream, struct dense_us
 
     part->data = data;
     part->size = (uint32_t)image.size;
+    part->smallest = smallest;
     prepare(part);
     for (uint32_t pass = 0; pass < PASSES; pass++) {
         progress_advance(step);
         improve(part, pass);
     }
-    while (!dense_write(part, stream, usage) && ++part->thrift <= MAX_THRIFT)
+    while (!dense_write(part, stream) && ++part->thrift <= MAX_THRIFT)
         improve(part, PASSES);
     if (stream->size == start || stream->size - start > image.size) {
         stream->size = start;
@@ -116,24 +116,28 @@ static void encode_part(struct span image, struct bytes *stream, struct dense_us
     free(data);
 }
 
-void dense_encode(struct span image, struct bytes *stream, struct dense_usage *usage)
+static bool encode_parts(struct span image, bool smallest, struct bytes *stream)
 {
     for (size_t start = 0; start < image.size; start += MAX_PART_SIZE)
-        encode_part(span_slice(image, start, MAX_PART_SIZE), stream, usage);
+        encode_part(span_slice(image, start, MAX_PART_SIZE), smallest, stream);
+    return true;
 }
 
 static bool encode(struct span image, struct bytes *stream)
 {
-    struct dense_usage usage = {0};
+    return encode_parts(image, false, stream);
+}
 
-    dense_encode(image, stream, &usage);
-    return true;
+static bool encode_smallest(struct span image, struct bytes *stream)
+{
+    return encode_parts(image, true, stream);
 }
 
 const struct codec dense_codec = {
     .name = "dense",
     .id = CODEC_DENSE,
     .encode = encode,
+    .encode_smallest = encode_smallest,
     .decode = dense_decode,
     .workspace_size = DENSE_WORKSPACE_SIZE,
 };

@@ -6,6 +6,7 @@
 #define HOST_CODEC_DENSE_ENCODER_H
 
 #include "host/codec/dense/symbols.h"
+#include "lib/codec/dense/kinds.h"
 #include "lib/codec/dense/memory.h"
 #include "lib/codec/dense/names.h"
 
@@ -29,8 +30,28 @@ enum region {
 /* The regions from REGION_TEXT on share their units, so that they can copy from each other. */
 enum { UNIT_SETS = REGION_TEXT + 1 };
 
-/* Contexts of one stream share tables. There is one for each use, and for operands each family. */
-enum { STREAMS = DENSE_FOR_OPERANDS + DENSE_FAMILIES };
+/* Contexts of one stream share tables. Streams are in the order of the uses that they serve. */
+enum stream {
+    STREAM_HEADS,
+    STREAM_TOPS,
+    STREAM_FIRST_FIELDS,
+    STREAM_SECOND_FIELDS,
+    STREAM_LENGTHS, /* or steps between names */
+    STREAM_NEAR,
+    STREAM_FAR,
+    STREAM_OPERANDS, /* plus the family */
+    STREAMS = STREAM_OPERANDS + DENSE_FAMILIES,
+};
+
+/* A model's contexts begin with those of its match map. For bytes, those of the head map follow. */
+enum { BYTE_CONTEXT = DENSE_MATCH_CONTEXTS };
+/* For units, those of top bytes follow: of open forms, and of each family. The rest are forms'. */
+enum { OPEN_CONTEXT = DENSE_MATCH_CONTEXTS, TOP_CONTEXT, TOP_CONTEXTS = 1 + DENSE_FAMILIES };
+
+/* The forms for units that have no better one. */
+enum { GENERAL_WIDE = DENSE_SITE_FORMS, GENERAL_NARROW };
+
+enum { MAX_PATCH_FORMS = 16 };
 
 struct operand_price {
     uint16_t alone;     /* in a literal */
@@ -51,14 +72,20 @@ struct units {
     struct operand_price *operand_price;
     /* Unit i has sources[first_source[i]] up to the next unit's, nearest first. */
     uint32_t *first_source;
-    struct bytes sources;
+    struct numbers sources;
+    struct numbers marks; /* their positions */
 };
 
-/* A unit of one of the DENSE_SITE_FORMS. */
-struct site {
-    uint32_t unit;
-    uint32_t source; /* the unit itself in a literal */
+enum token_kind { TOKEN_LITERAL, TOKEN_PATCH, TOKEN_MATCH, TOKEN_NAME };
+
+struct token {
+    uint8_t kind;
+    uint8_t form;      /* of a patch */
+    uint16_t length;   /* in units */
+    uint32_t distance; /* of this match or the last, over the alignment; or a name's index */
 };
+
+DECLARE_LIST(tokens, struct token);
 
 /* A string that a name spells. */
 struct name {
@@ -66,58 +93,67 @@ struct name {
     uint32_t index;
 };
 
+DECLARE_LIST(names, struct name);
+
 struct block {
     enum region region;
     uint32_t position, size;
     uint32_t first_unit, unit_count;
-    uint32_t price;                /* of its tokens, as last parsed */
-    struct bytes tokens, operands; /* struct symbol */
-    struct bytes sites;
-    struct bytes names; /* last first */
+    uint32_t price; /* of its tokens, as last parsed */
+    struct tokens tokens;
+    struct symbols symbols; /* in the order of the tokens */
+    struct names names;     /* last first */
 };
+
+DECLARE_LIST(blocks, struct block);
 
 struct field {
     uint32_t mask;
-    uint8_t shift, width;
-    uint16_t first_context;
+    uint8_t shift; /* in the unit, so 16 or more for a narrow one */
+    uint8_t width;
+    uint16_t context;
 };
 
 /* Units that share an opcode, or any other leading bits. */
 struct form {
     uint32_t bits;
-    uint8_t size; /* 0 if the form is not in use */
-    uint8_t register_rotation, register_mask;
-    uint8_t operand;
+    struct dense_kind kind; /* of size 0 if the form is not in use */
     uint8_t field_count;
     struct field fields[2];
-    uint16_t first_head_context; /* after a literal; those after a match follow */
-    uint16_t first_operand_context;
+    uint16_t after_literal, after_match; /* the contexts of the next head */
+    uint16_t operand_context;            /* of a literal; that of a copy follows */
 };
 
 /* How a part trades bytes for the decoder's time. */
 struct tuning {
-    uint32_t block_size;     /* for code and words */
     uint32_t table_bits;     /* that one more table must save */
+    uint32_t queue_bits;     /* the same, for a table that has a queue */
     uint32_t listing_bits;   /* that one more value in a field's table must save */
     uint32_t cycles_per_bit; /* in choosing symbols */
     uint32_t whole_forms;    /* numbers kept for whole units */
+    uint32_t least_keyed;    /* units that a form must have */
+    uint32_t far_bytes;      /* the least distance of a far match */
+    bool has_few_sites;      /* in Thumb code: see dense_plain_thumb_pattern */
 };
 
-/* Its contexts begin with the DENSE_MATCH_CONTEXTS; for bytes, those of heads follow. */
 struct model {
     enum region region;
     struct tuning tuning;
     struct units *units;
     struct form forms[DENSE_FORMS];
     uint8_t form_of_key[0x10000];
+    uint8_t patch_forms[MAX_PATCH_FORMS];
+    uint32_t patch_count;
+    uint32_t patch_bits; /* that any of them can change */
+    uint32_t first_head;
     uint32_t context_count;
     uint8_t stream_of[MAX_CONTEXTS];
     uint8_t map[MAX_CONTEXTS];
-    uint32_t first_table[STREAMS + 1];      /* the last is the count */
-    struct bytes tallies[DENSE_MAX_TABLES]; /* struct tally */
-    uint16_t (*prices)[SYMBOL_VALUES];      /* by table and value */
-    struct bytes popular[DENSE_FAMILIES];   /* uint32_t */
-    struct bytes wanted[DENSE_FAMILIES];    /* uint32_t: values that were dear to code */
+    uint32_t first_table[STREAMS + 1]; /* the last is the count */
+    struct tallies tallies[DENSE_MAX_TABLES];
+    uint16_t (*prices)[SYMBOL_VALUES]; /* by table and value */
+    struct numbers popular[DENSE_FAMILIES];
+    struct numbers wanted[DENSE_FAMILIES]; /* values that were dear to code */
 };
 
 struct part {
@@ -125,21 +161,13 @@ struct part {
     uint32_t size;
     struct block *blocks;
     uint32_t block_count;
+    bool smallest;
     struct tuning tuning;
     uint32_t thrift; /* each step halves the tables and the popular values */
     struct dense_landmarks landmarks;
     struct dense_names names;
     struct units units[UNIT_SETS];
     struct model models[REGION_MODELS];
-};
-
-/* Where the bytes of a stream went. */
-struct dense_usage {
-    uint64_t bytes[REGIONS];
-    uint64_t description_bits[DENSE_TOPICS];
-    uint64_t bits[REGION_MODELS][STREAMS];
-    uint64_t symbols[REGION_MODELS][STREAMS];
-    uint32_t tables[REGION_MODELS];
 };
 
 static inline const uint16_t *prices_in(const struct model *model, uint32_t context)
@@ -149,7 +177,21 @@ static inline const uint16_t *prices_in(const struct model *model, uint32_t cont
 
 static inline bool is_field_stream(uint32_t stream)
 {
-    return stream == DENSE_FOR_FIRST_FIELDS || stream == DENSE_FOR_SECOND_FIELDS;
+    return stream == STREAM_FIRST_FIELDS || stream == STREAM_SECOND_FIELDS;
+}
+
+static inline enum dense_use use_of(enum stream stream)
+{
+    if (stream <= STREAM_TOPS)
+        return DENSE_FOR_HEADS;
+    if (is_field_stream(stream))
+        return DENSE_FOR_FIRST_FIELDS + stream - STREAM_FIRST_FIELDS;
+    return stream < STREAM_OPERANDS ? DENSE_FOR_MATCHES : DENSE_FOR_OPERANDS;
+}
+
+static inline uint32_t field_of(const struct field *field, uint32_t word)
+{
+    return (word & field->mask) >> field->shift;
 }
 
 static inline enum dense_unit unit_of_region(enum region region)
@@ -194,12 +236,18 @@ void dense_find_matches(struct units *units);
 /* parse.c */
 void dense_parse(const struct model *model, struct block *block);
 
-/* operands.c */
-void dense_choose_operands(const struct part *part, struct model *model);
+/* emit.c */
+void dense_emit(const struct part *part, struct model *model);
+
+/* operands.c. A chooser must meet a model's sites in order. A literal is its own source. */
+struct chooser *dense_new_chooser(const struct part *part, struct model *model);
+void dense_choose_operand(struct chooser *chooser, uint32_t unit, uint32_t source,
+                          struct block *block);
+void dense_free_chooser(struct chooser *chooser);
 void dense_choose_popular(const struct part *part, struct model *model);
 
 /* prices.c */
-struct tuning dense_tuning(bool is_thumb);
+struct tuning dense_tuning(bool is_thumb, bool smallest);
 void dense_guess_prices(struct model *model);
 uint32_t dense_surcharge(const struct model *model, uint32_t stream, uint32_t value);
 
@@ -207,10 +255,7 @@ uint32_t dense_surcharge(const struct model *model, uint32_t stream, uint32_t va
 void dense_fit_tables(const struct part *part, struct model *model);
 
 /* write.c. The first writes nothing, and returns false, if the decoder would lack workspace. */
-bool dense_write(const struct part *part, struct bytes *stream, struct dense_usage *usage);
+bool dense_write(const struct part *part, struct bytes *stream);
 void dense_write_stored(struct span data, struct bytes *stream);
-
-/* encode.c */
-void dense_encode(struct span image, struct bytes *stream, struct dense_usage *usage);
 
 #endif

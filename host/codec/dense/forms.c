@@ -4,9 +4,8 @@
 
 #include "host/codec/dense/patterns.h"
 
-enum { GENERAL_WIDE = DENSE_SITE_FORMS, GENERAL_NARROW };
-/* How often a pattern, or a whole unit, must occur to pay for a form. */
-enum { MIN_KEYED_COUNT = 100, MIN_WHOLE_COUNT = 500 };
+/* How often a whole unit must occur to pay for a form. */
+enum { MIN_WHOLE_COUNT = 500 };
 enum { SHAPE_BITS = 16 };
 
 struct candidate {
@@ -22,8 +21,7 @@ static int commonest_first(const void *left, const void *right)
 
     if (a->count != b->count)
         return a->count < b->count ? 1 : -1;
-    return a->bits != b->bits ? (a->bits > b->bits ? 1 : -1)
-                              : (a->pattern > b->pattern) - (a->pattern < b->pattern);
+    return (a->example > b->example) - (a->example < b->example);
 }
 
 static uint16_t add_contexts(struct model *model, uint32_t stream, uint32_t count)
@@ -40,37 +38,72 @@ static void add_field(struct model *model, struct form *form, uint32_t mask)
     if (!mask)
         return;
     field->mask = mask;
-    field->shift = form->field_count ? 0 : form->size == 2 ? 16 : (uint8_t)__builtin_ctz(mask);
+    field->shift = form->field_count ? 0 : (uint8_t)__builtin_ctz(mask);
     field->width = (uint8_t)bit_length(mask >> field->shift);
-    field->first_context =
-        add_contexts(model, DENSE_FOR_FIRST_FIELDS + form->field_count++, DENSE_REGISTERS);
+    field->context = add_contexts(model, STREAM_FIRST_FIELDS + form->field_count++, 1);
+}
+
+static struct form *begin_form(struct model *model, uint32_t number, uint32_t bits, uint32_t size,
+                               enum dense_role role)
+{
+    uint16_t context = add_contexts(model, STREAM_HEADS, 2);
+
+    model->forms[number] = (struct form){
+        .bits = bits,
+        .kind = {(uint8_t)model->units->kind, (uint8_t)size, (uint8_t)role},
+        .after_literal = context,
+        .after_match = (uint16_t)(context + 1),
+    };
+    return &model->forms[number];
 }
 
 static void make_form(struct model *model, const struct candidate *candidate)
 {
     const struct pattern *pattern = candidate->pattern;
-    struct form *form = &model->forms[candidate->form];
-    uint32_t operand_mask = dense_operand_mask(pattern->operand);
-    uint32_t open = ~(pattern->form_mask | operand_mask);
+    uint32_t open = ~(pattern->form_mask | dense_operand_mask(pattern->operand));
+    enum dense_role role = candidate->form == GENERAL_WIDE ? DENSE_OPEN
+                           : pattern->ends_flow            ? DENSE_ENDING
+                                                           : DENSE_PLAIN;
+    /* A shape has these bits for its operand, so that units of two forms never have the same. */
+    uint32_t bits = candidate->bits | (candidate->example & dense_operand_mask(pattern->operand));
+    struct form *form = begin_form(model, candidate->form, bits, candidate->size, role);
 
-    *form = (struct form){
-        /* Until it is filled in, an operand must hold bits whose key gives this form. */
-        .bits = candidate->bits | (candidate->example & operand_mask),
-        .size = (uint8_t)candidate->size,
-        .register_rotation = (pattern->register_shift + 4) & 31,
-        .register_mask = (uint8_t)((1U << pattern->register_bits) - 1),
-        .operand = pattern->operand,
-        .first_head_context = add_contexts(model, DENSE_FOR_HEADS, 2 * DENSE_REGISTERS),
-    };
     if (candidate->size == 2) {
         add_field(model, form, open & 0xffff0000);
     } else {
         add_field(model, form, pattern->first_field_mask);
-        add_field(model, form, open & ~pattern->first_field_mask);
+        add_field(model, form, open & ~pattern->first_field_mask & ((1 << DENSE_FIELDS_BITS) - 1));
     }
-    if (form->operand)
-        form->first_operand_context = add_contexts(
-            model, DENSE_FOR_OPERANDS + dense_family_of(form->operand), DENSE_OPERAND_CONTEXTS);
+    form->kind.operand = pattern->operand;
+    if (pattern->operand)
+        form->operand_context =
+            add_contexts(model, STREAM_OPERANDS + dense_family_of(pattern->operand), 2);
+}
+
+/* The lowest number that is not in use, or DENSE_FORMS. */
+static uint32_t free_form(const struct model *model)
+{
+    uint32_t number = 0;
+
+    while (number < DENSE_FORMS && model->forms[number].kind.size)
+        number++;
+    return number;
+}
+
+static void make_patch_forms(struct model *model)
+{
+    for (const struct patch *patch = dense_patches(model->region); patch->size; patch++) {
+        uint32_t number = free_form(model);
+
+        struct form *form = begin_form(model, number, 0, patch->size, DENSE_PATCH);
+        /* A field has at most 16 bits. */
+        uint32_t low = patch->mask >> __builtin_ctz(patch->mask) >> 16 ? patch->mask & 0xfff : 0;
+
+        add_field(model, form, patch->mask & ~low);
+        add_field(model, form, low);
+        model->patch_bits |= patch->mask;
+        model->patch_forms[model->patch_count++] = (uint8_t)number;
+    }
 }
 
 static struct candidate *find_candidate(struct candidate *list, uint32_t count,
@@ -101,30 +134,34 @@ static void describe_keys(const struct part *part, const struct model *model,
         key->pattern = word >> 16 && is_pointer[word >> PAGE_SHIFT]
                            ? dense_pointer_pattern()
                            : dense_pattern(model->region, word);
+        if (model->region == REGION_THUMB && model->tuning.has_few_sites)
+            key->pattern = dense_plain_thumb_pattern(key->pattern);
         key->bits = word & key->pattern->form_mask;
-        key->example = word;
         key->size = dense_unit_size(units->kind, word);
+        key->example = word;
     }
 }
 
 /* Numbers the candidates, commonest first. Those that find no number get a general form. */
 static void make_forms(struct model *model, struct candidate *list, uint32_t count)
 {
-    const uint32_t ends[] = {DENSE_ENDING_FORMS, DENSE_SITE_FORMS,
-                             DENSE_FORMS - model->tuning.whole_forms};
-    uint32_t next[] = {0, DENSE_ENDING_FORMS, GENERAL_NARROW};
+    uint32_t next_site = 0;
+    uint32_t next_plain = GENERAL_NARROW;
+    uint32_t left = DENSE_FORMS - 2 - MAX_PATCH_FORMS - model->tuning.whole_forms;
 
     make_form(model,
               &(struct candidate){dense_general_pattern(4), .size = 4, .form = GENERAL_WIDE});
     if (model->units->kind == DENSE_UNIT_THUMB)
         make_form(model,
-                  &(struct candidate){dense_general_pattern(2), .size = 2, .form = next[2]++});
+                  &(struct candidate){dense_general_pattern(2), .size = 2, .form = next_plain++});
     qsort(list, count, sizeof *list, commonest_first);
     for (struct candidate *candidate = list; candidate < list + count; candidate++) {
-        uint32_t range = candidate->pattern->ends_flow ? 0 : candidate->pattern->operand ? 1 : 2;
+        bool is_site = candidate->pattern->ends_flow || candidate->pattern->operand;
+        bool has_number = is_site ? next_site < DENSE_SITE_FORMS : next_plain < DENSE_FORMS;
 
-        if (candidate->count >= MIN_KEYED_COUNT && next[range] < ends[range]) {
-            candidate->form = next[range]++;
+        if (candidate->count >= model->tuning.least_keyed && has_number && left) {
+            candidate->form = is_site ? next_site++ : next_plain++;
+            left--;
             make_form(model, candidate);
         } else {
             candidate->form = candidate->size == 2 ? GENERAL_NARROW : GENERAL_WIDE;
@@ -137,7 +174,7 @@ static void make_whole_forms(struct model *model)
 {
     const struct units *units = model->units;
     struct tally *tallies = allocate(1 << SHAPE_BITS, sizeof *tallies); /* values are units */
-    uint8_t *head_of = allocate(1 << SHAPE_BITS, 1);
+    uint8_t *head_of = allocate(1 << SHAPE_BITS, 1);                    /* plus one */
 
     /* A slot that shapes share goes to the one in the majority. */
     for (uint32_t i = 0; i < units->count; i++) {
@@ -151,22 +188,19 @@ static void make_whole_forms(struct model *model)
     }
     qsort(tallies, 1 << SHAPE_BITS, sizeof *tallies, by_falling_count);
     const struct tally *next = tallies;
-    for (uint32_t head = DENSE_SITE_FORMS; head < DENSE_FORMS && next->count >= MIN_WHOLE_COUNT;
-         head++) {
-        struct form *form = &model->forms[head];
+    for (uint32_t head; next->count >= MIN_WHOLE_COUNT && (head = free_form(model)) < DENSE_FORMS;
+         next++) {
+        uint32_t shape = units->shape[next->value];
+        struct form *form =
+            begin_form(model, head, shape, dense_unit_size(units->kind, shape), DENSE_PLAIN);
 
-        if (form->size)
-            continue;
-        *form = model->forms[units->form[next->value]];
-        form->bits = units->shape[next++->value];
-        form->field_count = 0;
-        form->first_head_context = add_contexts(model, DENSE_FOR_HEADS, 2 * DENSE_REGISTERS);
-        head_of[hash_of_word(form->bits, SHAPE_BITS)] = (uint8_t)head;
+        head_of[hash_of_word(form->bits, SHAPE_BITS)] = (uint8_t)(head + 1);
     }
     for (uint32_t i = 0; i < units->count; i++) {
         uint8_t head = head_of[hash_of_word(units->shape[i], SHAPE_BITS)];
 
-        if (head && model->forms[head].bits == units->shape[i])
+        if (head-- && model->forms[head].bits == units->shape[i] &&
+            units->form[i] >= DENSE_SITE_FORMS)
             units->head[i] = head;
     }
     free(head_of);
@@ -199,6 +233,7 @@ static void choose_keyed_forms(const struct part *part, struct model *model)
         model->form_of_key[key] = (uint8_t)form;
     }
     dense_assign_forms(model);
+    make_patch_forms(model);
     make_whole_forms(model);
     free(list);
     free(keys);
@@ -206,9 +241,13 @@ static void choose_keyed_forms(const struct part *part, struct model *model)
 
 void dense_choose_forms(const struct part *part, struct model *model)
 {
-    add_contexts(model, DENSE_FOR_MATCHES, DENSE_MATCH_CONTEXTS);
-    if (model->units->kind == DENSE_UNIT_BYTE)
-        add_contexts(model, DENSE_FOR_HEADS, DENSE_BYTE_CONTEXTS);
-    else
+    add_contexts(model, STREAM_NEAR, DENSE_SHORT_LENGTHS);
+    add_contexts(model, STREAM_LENGTHS, 1);
+    add_contexts(model, STREAM_FAR, 1);
+    if (model->units->kind == DENSE_UNIT_BYTE) {
+        add_contexts(model, STREAM_HEADS, DENSE_BYTE_CONTEXTS);
+    } else {
+        add_contexts(model, STREAM_TOPS, TOP_CONTEXTS);
         choose_keyed_forms(part, model);
+    }
 }

@@ -13,10 +13,20 @@ enum { VOTERS = 128, BALLOT_BITS = 24 };
 enum { MIN_HITS = 200, MIN_SHARE = 12 };
 /* A tracing call lies within this many bytes of its function's start. */
 enum { MAX_PROLOGUE = 24 };
+/* A list of places inside functions hits fewer targets for its length: less than this of the best.
+ */
+static const double LEAST_HIT_RATIO = 0.6;
+/* A column of one value seems to ascend, by its own positions. A true list takes longer steps. */
+enum { LEAST_MEAN_STEP = 16 };
+/* How far into a run of every other word a run of all words is looked for. */
+enum { LOOK_AHEAD = 16 };
+/* Alignment is given up only if more than 1 in this many places lack it. */
+enum { STRAY_SHARE = 64 };
+enum { SEEN_BITS = 16, NEIGHBOURHOOD = 1 << 16 };
 
 /* Positions in the part. */
 struct places {
-    struct bytes list; /* uint32_t, ascending */
+    struct numbers list; /* ascending */
     uint8_t *has;
     uint32_t limit;
 };
@@ -27,6 +37,8 @@ struct run {
     struct dense_anchor anchor;
     uint32_t hits;
 };
+
+DECLARE_LIST(runs, struct run);
 
 static uint32_t word_of(const struct part *part, const struct run *run, uint32_t index)
 {
@@ -54,11 +66,11 @@ static void list_places(struct places *places)
 
     for (uint32_t at = 0; at < places->limit; at++)
         count[at % 4] += places->has[at];
-    uint32_t few = count[0] / 64;
+    uint32_t few = count[0] / STRAY_SHARE;
     uint32_t step = count[1] + count[3] > few ? 1 : count[2] > few ? 2 : 4;
     for (uint32_t at = 0; at < places->limit; at += step) {
-        if (places->has[at] && COUNT(uint32_t, places->list) < MAX_LANDMARKS)
-            APPEND(uint32_t, &places->list, at);
+        if (places->has[at] && places->list.count < MAX_LANDMARKS)
+            numbers_add(&places->list, at);
     }
 }
 
@@ -68,7 +80,7 @@ static struct places find_call_targets(const struct part *part)
 
     for (const struct model *model = part->models; model < part->models + REGION_WORDS; model++) {
         for (uint32_t i = 0; i < model->units->count; i++) {
-            if (dense_family_of(model->forms[model->units->form[i]].operand) == DENSE_CALLS &&
+            if (dense_family_of(model->forms[model->units->form[i]].kind.operand) == DENSE_CALLS &&
                 model->units->value[i] < part->size)
                 targets.has[model->units->value[i]] = true;
         }
@@ -95,8 +107,8 @@ static void elect_bias(const struct part *part, struct run *run, const struct pl
     for (uint32_t voter = 0; voter < VOTERS; voter++) {
         uint32_t word = word_of(part, run, voters[voter]);
 
-        for (uint32_t i = 0; i < COUNT(uint32_t, places->list); i++) {
-            uint32_t bias = word - ITEMS(uint32_t, places->list)[i];
+        for (uint32_t i = 0; i < places->list.count; i++) {
+            uint32_t bias = word - places->list.items[i];
 
             if (++votes[bias % (1 << BALLOT_BITS)] > most) {
                 most++;
@@ -128,14 +140,15 @@ static int most_hits_first(const void *left, const void *right)
     const struct run *a = left;
     const struct run *b = right;
 
-    return by_falling_count(&(struct tally){a->first + a->anchor.bias, a->hits},
-                            &(struct tally){b->first + b->anchor.bias, b->hits});
+    if (a->hits == b->hits && a->first == b->first)
+        return (a->anchor.bias > b->anchor.bias) - (a->anchor.bias < b->anchor.bias);
+    return by_falling_count(&(struct tally){a->first, a->hits}, &(struct tally){b->first, b->hits});
 }
 
-static void sort_runs(struct bytes *runs)
+static void sort_runs(struct runs *runs)
 {
-    if (runs->size)
-        qsort(runs->data, COUNT(struct run, *runs), sizeof(struct run), most_hits_first);
+    if (runs->count)
+        qsort(runs->items, runs->count, sizeof(struct run), most_hits_first);
 }
 
 /* The run of words that ascend once their own positions are added. */
@@ -150,9 +163,9 @@ static struct run run_from(const struct part *part, uint32_t first, uint32_t str
 }
 
 /* The longest ones, of single words or of every other word. */
-static struct bytes find_runs(const struct part *part)
+static struct runs find_runs(const struct part *part)
 {
-    struct bytes runs = {0};
+    struct runs runs = {0};
 
     for (uint32_t first = 0; first < part->units[REGION_WORDS].count; first++) {
         struct run run = run_from(part, first, 1);
@@ -161,64 +174,64 @@ static struct bytes find_runs(const struct part *part)
             run = run_from(part, first, 2);
         /* Every other word of a run is a run, too, and may start sooner. */
         if (run.count < MIN_RUN ||
-            (run.stride == 2 && run_from(part, first + 16, 1).count >= MIN_RUN))
+            (run.stride == 2 && run_from(part, first + LOOK_AHEAD, 1).count >= MIN_RUN))
             continue;
-        /* So is a column of one value. */
-        if (word_of(part, &run, run.count - 1) - word_of(part, &run, 0) > 16 * run.count)
-            APPEND(struct run, &runs, first, run.stride, run.count, {0, 0}, run.count);
+        if (word_of(part, &run, run.count - 1) - word_of(part, &run, 0) >
+            LEAST_MEAN_STEP * run.count)
+            runs_add(&runs, (struct run){first, run.stride, run.count, {0, 0}, run.count});
         first += (run.count - 1) * run.stride;
     }
     sort_runs(&runs);
-    runs.size = smaller(COUNT(struct run, runs), MAX_RUNS) * sizeof(struct run);
+    runs.count = smaller(runs.count, MAX_RUNS);
     return runs;
 }
 
-static void nominate(struct bytes *nominees, const struct run *run, uint32_t judged)
+static void nominate(struct runs *nominees, const struct run *run, uint32_t judged)
 {
     if (run->hits >= MIN_HITS && run->hits > judged / MIN_SHARE)
-        APPEND(struct run, nominees, run->first, run->stride, run->count, run->anchor, run->hits);
+        runs_add(nominees, *run);
 }
 
 /* For pointers to functions, which lie among other words. Its voters are distinct pointers. */
 static void nominate_link_address(const struct part *part, const struct places *landmarks,
-                                  struct bytes *nominees)
+                                  struct runs *nominees)
 {
     const struct model *model = &part->models[REGION_WORDS];
     struct run all = {0, 1, model->units->count, {0, 0}, 0};
-    uint32_t *seen = allocate(1 << 16, sizeof *seen);
-    struct bytes pointers = {0};
+    uint32_t *seen = allocate(1 << SEEN_BITS, sizeof *seen);
+    struct numbers pointers = {0};
     uint32_t voters[VOTERS];
 
     for (uint32_t i = 0, previous = 0; i < all.count; i++) {
         uint32_t value = model->units->value[i];
-        uint32_t *slot = &seen[hash_of_word(value, 16)];
+        uint32_t *slot = &seen[hash_of_word(value, SEEN_BITS)];
 
         /* Those that follow their neighbour closely may belong to a run. */
-        if (value && *slot != value && value - previous > 1 << 16)
-            APPEND(uint32_t, &pointers, i);
+        if (value && *slot != value && value - previous > NEIGHBOURHOOD)
+            numbers_add(&pointers, i);
         if (value)
             previous = *slot = value;
     }
-    if (COUNT(uint32_t, pointers) >= VOTERS) {
+    if (pointers.count >= VOTERS) {
         for (uint32_t i = 0; i < VOTERS; i++)
-            voters[i] = ITEMS(uint32_t, pointers)[COUNT(uint32_t, pointers) / VOTERS * i];
+            voters[i] = pointers.items[pointers.count / VOTERS * i];
         elect_bias(part, &all, landmarks, voters);
-        nominate(nominees, &all, COUNT(uint32_t, pointers));
+        nominate(nominees, &all, pointers.count);
     }
-    bytes_free(&pointers);
+    free(pointers.items);
     free(seen);
 }
 
-static void choose_anchors(struct part *part, struct bytes runs, const struct places *landmarks)
+static void choose_anchors(struct part *part, struct runs runs, const struct places *landmarks)
 {
     struct dense_anchor *anchors = part->landmarks.anchors;
-    struct bytes nominees = {0};
+    struct runs nominees = {0};
     uint32_t count = 1; /* the first, all zeros, is for calls */
 
     nominate_link_address(part, landmarks, &nominees);
-    for (uint32_t i = 0; i < COUNT(struct run, runs); i++) {
+    for (uint32_t i = 0; i < runs.count; i++) {
         for (uint32_t offset = 0; offset <= 2 * MAX_PROLOGUE; offset++) {
-            struct run run = ITEMS(struct run, runs)[i];
+            struct run run = runs.items[i];
 
             run.anchor.bias += offset - MAX_PROLOGUE;
             count_hits(part, &run, landmarks);
@@ -226,32 +239,31 @@ static void choose_anchors(struct part *part, struct bytes runs, const struct pl
         }
     }
     sort_runs(&nominees);
-    for (uint32_t i = 0; i < COUNT(struct run, nominees) && count < DENSE_ANCHORS; i++) {
+    for (uint32_t i = 0; i < nominees.count && count < DENSE_ANCHORS; i++) {
         uint32_t same = 0;
 
-        anchors[count] = ITEMS(struct run, nominees)[i].anchor;
+        anchors[count] = nominees.items[i].anchor;
         while (anchors[same].bias != anchors[count].bias ||
                anchors[same].relative_mask != anchors[count].relative_mask)
             same++;
         count += same == count;
     }
-    bytes_free(&nominees);
+    free(nominees.items);
 }
 
 void dense_find_landmarks(struct part *part)
 {
     struct places targets = find_call_targets(part);
     struct places landmarks = places_new(part);
-    struct bytes runs = find_runs(part);
-    struct run *best = ITEMS(struct run, runs);
+    struct runs runs = find_runs(part);
+    struct run *best = runs.items;
 
-    for (uint32_t i = 0; i < COUNT(struct run, runs); i++)
+    for (uint32_t i = 0; i < runs.count; i++)
         fit_anchor(part, &best[i], &targets);
     sort_runs(&runs);
-    /* A list of places inside functions hits fewer targets for its length. */
-    for (const struct run *run = best; runs.size && run < best + COUNT(struct run, runs); run++) {
+    for (const struct run *run = best; runs.count && run < best + runs.count; run++) {
         if (run->hits < run->count / MIN_SHARE ||
-            (double)run->hits / run->count < 0.6 * best->hits / best->count)
+            (double)run->hits / run->count < LEAST_HIT_RATIO * best->hits / best->count)
             continue;
         for (uint32_t i = 0; i < run->count; i++) {
             if (word_of(part, run, i) < part->size)
@@ -259,12 +271,12 @@ void dense_find_landmarks(struct part *part)
         }
     }
     list_places(&landmarks);
-    if (landmarks.list.size)
+    if (landmarks.list.count)
         choose_anchors(part, runs, &landmarks);
-    part->landmarks.list.values = ITEMS(uint32_t, landmarks.list);
-    part->landmarks.list.count = COUNT(uint32_t, landmarks.list);
-    bytes_free(&runs);
-    bytes_free(&targets.list);
+    part->landmarks.list.values = landmarks.list.items;
+    part->landmarks.list.count = landmarks.list.count;
+    free(runs.items);
+    free(targets.list.items);
     free(targets.has);
     free(landmarks.has);
 }

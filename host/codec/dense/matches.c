@@ -4,13 +4,14 @@
 
 #include "host/codec/dense/encoder.h"
 
-enum { HASH_BITS = 20, MAX_DEPTH = 48 };
+enum { HASH_BITS = 20, MAX_DEPTH = 48, MOST_TIES = 4 };
 
 /* Binary search trees of the suffixes that share a hash, with the latest at the root. */
 struct forest {
     const uint32_t *text;
     uint32_t size;
-    uint32_t *root; /* units are numbered from 1 here, so that 0 is none */
+    uint32_t most_ties; /* matches to list for a unit that are no longer than a nearer one */
+    uint32_t *root;     /* units are numbered from 1 here, so that 0 is none */
     uint32_t (*child)[2];
 };
 
@@ -23,9 +24,9 @@ static uint32_t hash_of(const uint32_t *text, uint32_t length)
     return hash >> (32 - HASH_BITS);
 }
 
-static struct forest forest_new(const uint32_t *text, uint32_t size)
+static struct forest forest_new(const uint32_t *text, uint32_t size, uint32_t most_ties)
 {
-    return (struct forest){text, size, allocate(1 << HASH_BITS, sizeof(uint32_t)),
+    return (struct forest){text, size, most_ties, allocate(1 << HASH_BITS, sizeof(uint32_t)),
                            allocate(size + 1, 2 * sizeof(uint32_t))};
 }
 
@@ -45,6 +46,7 @@ static uint32_t *forest_insert(struct forest *forest, uint32_t unit, uint32_t ha
     uint32_t *link[2] = {&forest->child[unit + 1][0], &forest->child[unit + 1][1]};
     uint32_t shared[2] = {0, 0};
     uint32_t best = hashed - 1;
+    uint32_t ties = forest->most_ties;
 
     if (left < hashed)
         return found;
@@ -57,7 +59,8 @@ static uint32_t *forest_insert(struct forest *forest, uint32_t unit, uint32_t ha
 
         while (length < limit && other[length] == text[length])
             length++;
-        if (length > best) {
+        if (length > best || (length == best && length >= hashed && ties)) {
+            ties -= length == best;
             best = length;
             *found++ = node - 1;
         }
@@ -87,8 +90,9 @@ void dense_find_matches(struct units *units)
     uint32_t hashed = has_operands ? 2 : 3;
     uint32_t *whole = allocate(units->count + 1, sizeof *whole);
     uint32_t *latest = allocate(1 << HASH_BITS, sizeof *latest);
-    struct forest shapes = forest_new(units->shape, units->count);
-    struct forest wholes = forest_new(whole, units->count);
+    /* Of two sources as long, the further may go on after a patch, or have better operands. */
+    struct forest shapes = forest_new(units->shape, units->count, has_operands ? MOST_TIES : 0);
+    struct forest wholes = forest_new(whole, units->count, 0);
 
     /* A source that has the same operands too is worth a longer distance. */
     for (uint32_t i = 0; has_operands && i < units->count; i++)
@@ -113,9 +117,9 @@ void dense_find_matches(struct units *units)
         }
         for (const uint32_t *match = found; match < end; match++) {
             if (match == found || match[0] != match[-1])
-                APPEND(uint32_t, &units->sources, *match);
+                numbers_add(&units->sources, *match);
         }
-        units->first_source[i + 1] = COUNT(uint32_t, units->sources);
+        units->first_source[i + 1] = units->sources.count;
     }
     forest_free(&wholes);
     forest_free(&shapes);

@@ -4,7 +4,8 @@
 
 #include "host/codec/dense/encoder.h"
 
-enum { CODES = 256, NAMES_PER_MARKER = 256, MAX_NAMES = 1 << 18, HASH_BITS = 20, MIN_LENGTH = 6 };
+enum { NAMES_PER_MARKER = 256, MAX_NAMES = 1 << 18, HASH_BITS = 20, MIN_LENGTH = 6 };
+enum { MAX_STEPS = 64 * MAX_NAMES };
 
 static uint32_t align_to_word(uint32_t position)
 {
@@ -23,13 +24,13 @@ static bool find_pieces(struct span data, struct dense_names *names)
         uint32_t end = zero;
         uint32_t last = zero;
 
-        for (uint32_t code = '0'; code < CODES && end < data.size; code++) {
+        for (uint32_t code = '0'; code < DENSE_NAME_CODES && end < data.size; code++) {
             last = end;
             end += 1 + (uint32_t)strnlen((const char *)data.data + end, DENSE_MAX_NAME);
         }
         names->offsets = align_to_word(end);
         names->pieces = zero - span_le16(data, names->offsets + 2 * '0');
-        names->end = names->offsets + 2 * CODES;
+        names->end = names->offsets + 2 * DENSE_NAME_CODES;
         if (names->end <= data.size && names->pieces < zero &&
             names->pieces + span_le16(data, names->end - 2) == last)
             return true;
@@ -38,12 +39,13 @@ static bool find_pieces(struct span data, struct dense_names *names)
 }
 
 /* A count comes before the entries, and the offsets of every 256th come after them. */
-static bool are_entries(struct span data, const struct dense_names *names)
+static bool are_entries(struct span data, const struct dense_names *names, uint32_t *steps)
 {
     uint32_t entry = names->entries;
     uint32_t marker = 0;
 
     for (uint32_t i = 0; i < names->count; i++, entry = dense_next_name(data.data, entry)) {
+        ++*steps;
         if (entry >= names->pieces || !data.data[entry] || data.data[entry] > INT8_MAX)
             return false;
         if (i == NAMES_PER_MARKER)
@@ -53,11 +55,16 @@ static bool are_entries(struct span data, const struct dense_names *names)
            span_le32(data, align_to_word(entry) + 4) == marker;
 }
 
+/* In a run of one word every place may look like the start, so the steps in all are bounded. */
 static bool find_entries(struct span data, struct dense_names *names)
 {
-    for (names->entries = names->pieces & ~3U; names->entries >= 4; names->entries -= 4) {
+    uint32_t steps = 0;
+
+    for (names->entries = names->pieces & ~3U; names->entries >= 4 && steps < MAX_STEPS;
+         names->entries -= 4) {
         names->count = span_le32(data, names->entries - 4);
-        if (names->count > NAMES_PER_MARKER && names->count < MAX_NAMES && are_entries(data, names))
+        if (names->count > NAMES_PER_MARKER && names->count < MAX_NAMES &&
+            are_entries(data, names, &steps))
             return true;
     }
     return false;
@@ -93,9 +100,10 @@ static void index_names(const struct part *part, struct slot *slots)
 static struct name name_at(const struct part *part, struct slot slot, uint32_t position,
                            uint32_t length)
 {
-    uint8_t buffer[1 + DENSE_MAX_NAME] = {0};
+    uint8_t buffer[1 + DENSE_MAX_NAME];
     uint8_t *name = buffer + 1;
 
+    buffer[0] = 0;
     if (length < MIN_LENGTH || length > DENSE_MAX_NAME || !slot.entry ||
         dense_spell(part->data, &part->names, slot.entry, name) != name + length ||
         memcmp(name, part->data + position, length) != 0)
@@ -112,7 +120,7 @@ static void list_names(const struct part *part, const struct slot *slots, struct
         hash = hash_with(hash, part->data[at]);
         struct name name = name_at(part, slots[hash_of_word(hash, HASH_BITS)], at, ++length);
         if (name.length)
-            APPEND(struct name, &block->names, name.position, name.length, name.index);
+            names_add(&block->names, name);
     }
 }
 

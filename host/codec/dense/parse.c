@@ -1,124 +1,152 @@
-/* Chooses the cheapest literals and matches for a block, as a shortest path over its units. */
-#include <stdlib.h>
+/* Chooses the cheapest tokens for a block, as a shortest path over its units. */
+#include "host/codec/dense/tokens.h"
 
-#include "host/codec/dense/encoder.h"
-
-enum { DISTANCE_PRECISION = 2, EXACT_BITS = 5 };
 /* A long step in the list of names tends to pay off with the next ones. */
 enum { MAX_PRICED_STEP = 64 };
+/* A way to a unit that is this much dearer than the best is not followed further. */
+enum { HOPELESS = 16 * BIT };
+/* A match is tried from the arrival that is cheapest for one of this length. */
+enum { TYPICAL_LENGTH = 3 };
+/* The search goes on this many bytes before the end of a long match, or 1/this into its units. */
+enum { LONG_MATCH_SEARCH = 8 };
+enum { PREFETCH_LEAD = 16, NO_WAY = INT32_MAX };
 
-/* The cheapest way found to a unit. */
+/* Each unit keeps the cheapest way to it for each kind of last token. Names count as matches. */
+enum { ARRIVAL_KINDS = TOKEN_MATCH + 1 };
+
 struct arrival {
     uint32_t price;
-    uint16_t length;  /* of the last token; 0 for a literal */
-    uint8_t previous; /* the kind of arrival that the token starts from */
-    bool is_name;
-    uint32_t distance; /* of the last match, over the alignment */
-    uint32_t name;     /* the index of the last one */
-};
-
-enum { BY_LITERAL, BY_MATCH, ARRIVAL_KINDS };
-
-/* What a unit's symbols depend on, whatever the path. */
-struct setting {
-    uint16_t head_context[ARRIVAL_KINDS];
-    uint8_t trace;
+    uint16_t context;   /* of the next head */
+    uint8_t previous;   /* the kind of arrival that the token starts from */
+    struct token token; /* but its distance is always that of the last match */
+    uint32_t name;      /* the index of the last one */
+    /* If that token resumes a match, the match's length and the token that interrupted it. */
+    uint16_t first_length;
+    uint8_t middle_kind, middle_form;
 };
 
 struct parser {
     const struct model *model;
     const struct units *units;
+    const struct block *block;
     bool is_bytes;
     uint32_t first, count;
-    struct bytes names; /* those still ahead */
-    struct setting *settings;
+    struct names names; /* those still ahead */
     struct arrival (*arrivals)[ARRIVAL_KINDS];
 };
 
-static struct setting setting_after(const struct parser *parser, uint32_t unit)
+/* An arrival that is worth going on from. */
+struct start {
+    const struct arrival *from;
+    const uint16_t *head_prices;
+    uint8_t kind;
+};
+
+static uint32_t fields_price(const struct model *model, const struct form *form, uint32_t word)
+{
+    uint32_t price = 0;
+
+    for (const struct field *field = form->fields; field < form->fields + form->field_count;
+         field++)
+        price += prices_in(model, field->context)[field_of(field, word)];
+    if (form->kind.role == DENSE_OPEN)
+        price += prices_in(model, OPEN_CONTEXT)[word >> DENSE_FIELDS_BITS];
+    return price;
+}
+
+/* Offers a token that keeps the distance, and that is followed by `context`. */
+static struct arrival *arrive(struct parser *parser, uint32_t end, const struct start *start,
+                              struct token token, uint32_t price, uint32_t context)
+{
+    struct arrival *to = &parser->arrivals[end][smaller(token.kind, TOKEN_MATCH)];
+
+    price += start->from->price;
+    if (price >= to->price)
+        return NULL;
+    token.distance = start->from->token.distance;
+    *to = (struct arrival){price, (uint16_t)context, start->kind, token, .name = start->from->name};
+    return to;
+}
+
+static uint32_t literal_price(const struct parser *parser, uint32_t unit)
 {
     const struct units *units = parser->units;
 
-    if (parser->is_bytes) {
-        uint32_t context = DENSE_MATCH_CONTEXTS + units->head[unit];
-
-        return (struct setting){{(uint16_t)context, (uint16_t)(context + 256)}, 0};
-    }
-    const struct form *form = &parser->model->forms[units->form[unit]];
-    uint32_t trace = dense_trace(form->register_rotation, form->register_mask, units->shape[unit]);
-    uint32_t after_literal = parser->model->forms[units->head[unit]].first_head_context;
-    uint32_t after_match = form->first_head_context + DENSE_REGISTERS;
-
-    return (struct setting){{(uint16_t)(after_literal + trace), (uint16_t)(after_match + trace)},
-                            (uint8_t)trace};
-}
-
-/* Returns how many there are. */
-static uint32_t field_symbols(const struct parser *parser, uint32_t i, struct symbol symbols[2])
-{
     if (parser->is_bytes)
         return 0;
-    const struct form *form = &parser->model->forms[parser->units->head[parser->first + i]];
-    uint32_t word = parser->units->shape[parser->first + i];
-    uint32_t context = parser->settings[i].trace;
-
-    for (uint32_t n = 0; n < form->field_count; n++) {
-        const struct field *field = &form->fields[n];
-
-        symbols[n].context = (uint16_t)(field->first_context + context);
-        symbols[n].value = (uint16_t)((word & field->mask) >> field->shift);
-        context = dense_second_context(word);
-    }
-    return form->field_count;
+    return units->operand_price[unit].alone + fields_price(parser->model,
+                                                           &parser->model->forms[units->head[unit]],
+                                                           units->shape[unit]);
 }
 
-static uint32_t match_head(const struct parser *parser, uint32_t length, bool repeats)
+static void try_literal(struct parser *parser, uint32_t i, const struct start *starts,
+                        uint32_t count)
 {
-    if (parser->is_bytes)
-        return (repeats ? DENSE_BYTE_REPEAT : DENSE_BYTE_MATCH) + length - 1;
-    return (repeats ? DENSE_HEAD_REPEAT : DENSE_HEAD_MATCH) + dense_distance_context(length);
+    uint32_t unit = parser->first + i;
+    uint32_t context = context_after(parser->model, TOKEN_LITERAL, unit);
+    uint32_t price = literal_price(parser, unit);
+
+    for (const struct start *start = starts; start < starts + count; start++)
+        arrive(parser, i + 1, start, (struct token){TOKEN_LITERAL, .length = 1},
+               price + start->head_prices[parser->units->head[unit]], context);
 }
 
-static bool has_length_symbol(const struct parser *parser, uint32_t length)
-{
-    return !parser->is_bytes && length >= DENSE_SHORT_LENGTHS;
-}
-
-static uint32_t distance_symbol(uint32_t distance)
-{
-    return number_symbol(distance, distance < 1 << EXACT_BITS ? EXACT_BITS : DISTANCE_PRECISION);
-}
-
-static uint32_t distance_between(const struct units *units, uint32_t source, uint32_t unit)
-{
-    return (units->position[unit] - units->position[source]) >> units->kind;
-}
-
-/* The unit at `distance` before `unit`, plus one; or 0. */
-static uint32_t unit_before(const struct units *units, uint32_t unit, uint32_t distance)
-{
-    uint32_t place = units->position[unit] >> units->kind;
-
-    return distance > place ? 0 : units->index_at[place - distance];
-}
-
-static void try_literal(struct parser *parser, uint32_t i)
+/* Gives the cheapest form that patches `source` into `unit`. Returns its price, or NO_WAY. */
+static uint32_t find_patch(const struct parser *parser, uint32_t unit, uint32_t source,
+                           const uint16_t *head_prices, uint8_t *best)
 {
     const struct model *model = parser->model;
-    uint32_t head = parser->units->head[parser->first + i];
-    uint32_t price = parser->is_bytes ? 0 : parser->units->operand_price[parser->first + i].alone;
-    struct symbol fields[2];
+    const struct units *units = parser->units;
+    uint32_t change = units->shape[unit] ^ units->shape[source];
+    uint32_t least = NO_WAY;
 
-    for (uint32_t n = field_symbols(parser, i, fields); n-- > 0;)
-        price += prices_in(model, fields[n].context)[fields[n].value];
-    for (uint32_t kind = 0; kind < ARRIVAL_KINDS; kind++) {
-        const struct arrival *from = &parser->arrivals[i][kind];
-        struct arrival *to = &parser->arrivals[i + 1][BY_LITERAL];
-        uint32_t total =
-            from->price + price + prices_in(model, parser->settings[i].head_context[kind])[head];
+    if (parser->is_bytes || change & ~model->patch_bits || units->form[unit] < DENSE_SITE_FORMS ||
+        units->form[source] < DENSE_SITE_FORMS)
+        return NO_WAY;
+    uint32_t size = dense_unit_size(units->kind, units->shape[unit]);
+    if (dense_unit_size(units->kind, units->shape[source]) != size)
+        return NO_WAY;
+    for (uint32_t n = 0; n < model->patch_count; n++) {
+        const struct form *form = &model->forms[model->patch_forms[n]];
 
-        if (total < to->price)
-            *to = (struct arrival){total, 0, (uint8_t)kind, false, from->distance, from->name};
+        if (change & ~(form->fields[0].mask | form->fields[1].mask) || form->kind.size != size)
+            continue;
+        uint32_t price = head_prices[model->patch_forms[n]] + fields_price(model, form, change);
+        if (price < least) {
+            least = price;
+            *best = model->patch_forms[n];
+        }
+    }
+    return least;
+}
+
+static void try_patch(struct parser *parser, uint32_t i, const struct start *start, uint32_t source)
+{
+    uint8_t form = 0;
+    uint32_t price = find_patch(parser, parser->first + i, source, start->head_prices, &form);
+
+    if (price != NO_WAY)
+        arrive(parser, i + 1, start, (struct token){TOKEN_PATCH, form, .length = 1}, price,
+               parser->model->forms[form].after_literal);
+}
+
+static void try_name(struct parser *parser, uint32_t i, const struct start *starts, uint32_t count)
+{
+    struct name name = parser->names.items[parser->names.count - 1];
+
+    if (name.position != parser->units->position[parser->first + i])
+        return;
+    parser->names.count--;
+    for (const struct start *start = starts; start < starts + count; start++) {
+        uint32_t step = smaller(name_step(start->from->name, name.index), MAX_PRICED_STEP);
+        uint32_t price = start->head_prices[DENSE_BYTE_NAME + (name.index < start->from->name)] +
+                         prices_in(parser->model, DENSE_NAME_CONTEXT)[distance_symbol(step)];
+        struct arrival *to = arrive(parser, i + name.length, start,
+                                    (struct token){TOKEN_NAME, .length = (uint16_t)name.length},
+                                    price, BYTE_CONTEXT + DENSE_AFTER_MATCH);
+
+        if (to)
+            to->name = name.index;
     }
 }
 
@@ -146,203 +174,232 @@ static uint32_t copied_operand_price(const struct units *units, uint32_t source,
                                                                           : price->different;
 }
 
+/* Of all but its operands. `symbol` is that of its distance. */
+DENSE_INLINE uint32_t match_price(const struct parser *parser, const uint16_t *head_prices,
+                                  enum reach reach, uint32_t symbol, uint32_t length)
+{
+    enum dense_unit unit = parser->units->kind;
+    uint32_t price = head_prices[match_head(unit, reach, length)];
+
+    if (reach != REPEATED_MATCH)
+        price += prices_in(parser->model, distance_context(reach, length))[symbol];
+    if (has_length_symbol(unit, length))
+        price += prices_in(parser->model, DENSE_LENGTH_CONTEXT)[distance_symbol(length)];
+    return price;
+}
+
+/*
+ * A match that is not the cheapest way to its end may be the best one if it goes on after one unit.
+ * `way` is how it gets there; it ends at `i`, and its source at `source`.
+ */
+static void try_resuming(struct parser *parser, uint32_t i, uint32_t source, struct arrival way)
+{
+    const struct model *model = parser->model;
+    const struct units *units = parser->units;
+    uint32_t unit = parser->first + i;
+    uint32_t gap = way.token.distance << units->kind;
+
+    if (i + 1 >= parser->count || units->shape[source + 1] != units->shape[unit + 1] ||
+        units->position[source] + gap != units->position[unit] ||
+        units->position[source + 1] + gap != units->position[unit + 1])
+        return;
+    const uint16_t *head_prices = prices_in(model, way.context);
+    uint32_t as_literal = head_prices[units->head[unit]] + literal_price(parser, unit);
+    uint32_t as_patch = find_patch(parser, unit, source, head_prices, &way.middle_form);
+    uint32_t context = as_patch < as_literal ? model->forms[way.middle_form].after_literal
+                                             : context_after(model, TOKEN_LITERAL, unit);
+    uint32_t length = match_length(parser, i + 1, source + 1);
+
+    way.first_length = way.token.length;
+    way.middle_kind = as_patch < as_literal ? TOKEN_PATCH : TOKEN_LITERAL;
+    way.token.length = (uint16_t)length;
+    way.context = (uint16_t)context_after(model, TOKEN_MATCH, unit + length);
+    way.price += smaller(as_patch, as_literal) +
+                 match_price(parser, prices_in(model, context), REPEATED_MATCH, 0, length);
+    for (uint32_t n = 1; !parser->is_bytes && n <= length; n++)
+        way.price += copied_operand_price(units, source + n, unit + n);
+    if (way.price < parser->arrivals[i + 1 + length][TOKEN_MATCH].price)
+        parser->arrivals[i + 1 + length][TOKEN_MATCH] = way;
+}
+
 /* Offers a match at each length up to `longest`. Bytes start at `shortest`, having no operands. */
-static void try_match(struct parser *parser, uint32_t i, uint32_t kind, uint32_t source,
+static void try_match(struct parser *parser, uint32_t i, const struct start *start, uint32_t source,
                       uint32_t shortest, uint32_t longest)
 {
-    const struct model *model = parser->model;
-    const struct arrival *from = &parser->arrivals[i][kind];
+    const struct units *units = parser->units;
     uint32_t unit = parser->first + i;
-    uint32_t distance = distance_between(parser->units, source, unit);
-    bool repeats = distance == from->distance;
-    uint32_t symbol = distance_symbol(distance);
-    const uint16_t *head_prices = prices_in(model, parser->settings[i].head_context[kind]);
-    uint32_t base = from->price;
+    uint32_t distance = (units->position[unit] - units->position[source]) >> units->kind;
+    struct coded_distance coded =
+        code_distance(parser->model, parser->block, unit, distance, start->from->token.distance);
+    uint32_t symbol = distance_symbol(coded.number);
+    uint32_t base = start->from->price;
 
     for (uint32_t length = parser->is_bytes ? shortest : 1; length <= longest; length++) {
-        struct arrival *to = &parser->arrivals[i + length][BY_MATCH];
+        struct arrival *to = &parser->arrivals[i + length][TOKEN_MATCH];
 
         if (!parser->is_bytes)
-            base += copied_operand_price(parser->units, source + length - 1, unit + length - 1);
-        uint32_t price = base + head_prices[match_head(parser, length, repeats)];
-        if (!repeats)
-            price += prices_in(model, dense_distance_context(length))[symbol];
-        if (has_length_symbol(parser, length))
-            price += prices_in(model, DENSE_LENGTH_CONTEXT)[distance_symbol(length)];
+            base += copied_operand_price(units, source + length - 1, unit + length - 1);
+        uint32_t price =
+            base + match_price(parser, start->head_prices, coded.reach, symbol, length);
+        if (price >= to->price && length < longest)
+            continue;
+        struct arrival way = {
+            price,
+            (uint16_t)context_after(parser->model, TOKEN_MATCH, unit + length - 1),
+            start->kind,
+            {TOKEN_MATCH, 0, (uint16_t)length, distance},
+            .name = start->from->name};
         if (price < to->price)
-            *to = (struct arrival){price, (uint16_t)length, (uint8_t)kind,
-                                   false, distance,         from->name};
+            *to = way;
+        if (length == longest)
+            try_resuming(parser, i + length, source + length, way);
     }
 }
 
-static uint32_t name_step(uint32_t from, uint32_t to)
+/* Sources lie all over the part, and most of the parser's time would go in waiting for them. */
+DENSE_INLINE void prefetch_source(const struct parser *parser, uint32_t n)
 {
-    return to < from ? from - to : to - from;
-}
+    const struct units *units = parser->units;
 
-static void try_name(struct parser *parser, uint32_t i)
-{
-    const struct model *model = parser->model;
-    struct name name = ITEMS(struct name, parser->names)[COUNT(struct name, parser->names) - 1];
-    struct arrival *to = &parser->arrivals[i + name.length][BY_MATCH];
-
-    if (name.position != parser->units->position[parser->first + i])
+    if (n >= units->sources.count)
         return;
-    parser->names.size -= sizeof name;
-    for (uint32_t kind = 0; kind < ARRIVAL_KINDS; kind++) {
-        const struct arrival *from = &parser->arrivals[i][kind];
-        const uint16_t *head_prices = prices_in(model, parser->settings[i].head_context[kind]);
-        uint32_t step = smaller(name_step(from->name, name.index), MAX_PRICED_STEP);
-        uint32_t price = from->price + head_prices[DENSE_BYTE_NAME + (name.index < from->name)] +
-                         prices_in(model, DENSE_NAME_CONTEXT)[distance_symbol(step)];
-
-        if (price < to->price)
-            *to = (struct arrival){price, (uint16_t)name.length, (uint8_t)kind,
-                                   true,  from->distance,        name.index};
-    }
+    __builtin_prefetch(&units->shape[units->sources.items[n]]);
+    __builtin_prefetch(&units->position[units->sources.items[n]]);
+    if (!parser->is_bytes)
+        __builtin_prefetch(&units->value[units->sources.items[n]]);
 }
 
 /* Returns the longest length. */
-static uint32_t try_matches(struct parser *parser, uint32_t i)
+static uint32_t try_matches(struct parser *parser, uint32_t i, const struct start *starts,
+                            uint32_t count)
 {
     const struct units *units = parser->units;
-    const struct arrival *here = parser->arrivals[i];
     uint32_t unit = parser->first + i;
-    uint32_t price[ARRIVAL_KINDS];
+    uint32_t typical = match_head(units->kind, FAR_MATCH, TYPICAL_LENGTH);
+    const struct start *best = starts;
     uint32_t longest = 0;
 
-    for (uint32_t kind = 0; kind < ARRIVAL_KINDS; kind++) {
-        const uint16_t *prices = prices_in(parser->model, parser->settings[i].head_context[kind]);
-        uint32_t source = unit_before(units, unit, here[kind].distance);
+    for (const struct start *start = starts; start < starts + count; start++) {
+        uint32_t source = unit_before(units, unit, start->from->token.distance);
+        uint32_t length = source ? match_length(parser, i, source - 1) : 0;
 
-        price[kind] = here[kind].price + prices[match_head(parser, 3, false)];
-        if (source && here[kind].price < here[!kind].price + 16 * BIT) {
-            uint32_t length = match_length(parser, i, source - 1);
-
-            try_match(parser, i, kind, source - 1, 1, length);
-            longest = length > longest ? length : longest;
-        }
+        if (length)
+            try_match(parser, i, start, source - 1, 1, length);
+        else if (source)
+            try_patch(parser, i, start, source - 1);
+        longest = length > longest ? length : longest;
+        if (start->from->price + start->head_prices[typical] <
+            best->from->price + best->head_prices[typical])
+            best = start;
     }
     for (uint32_t n = units->first_source[unit], shortest = 1; n < units->first_source[unit + 1];
          n++) {
-        uint32_t source = ITEMS(uint32_t, units->sources)[n];
+        uint32_t source = units->sources.items[n];
         uint32_t length = match_length(parser, i, source);
 
-        try_match(parser, i, price[BY_MATCH] < price[BY_LITERAL], source, shortest, length);
+        prefetch_source(parser, n + PREFETCH_LEAD);
+        try_match(parser, i, best, source, shortest, length);
         shortest = length + 1;
         longest = length > longest ? length : longest;
     }
     return longest;
 }
 
+static const struct arrival *cheapest(const struct arrival *arrivals)
+{
+    const struct arrival *best = arrivals;
+
+    for (const struct arrival *other = best + 1; other < arrivals + ARRIVAL_KINDS; other++)
+        best = other->price < best->price ? other : best;
+    return best;
+}
+
+/* Returns how many there are: at least one, since a literal always arrives. */
+static uint32_t list_starts(const struct parser *parser, uint32_t i, struct start *starts)
+{
+    const struct arrival *here = parser->arrivals[i];
+    uint32_t limit = cheapest(here)->price + HOPELESS;
+    uint32_t count = 0;
+
+    for (uint32_t kind = 0; kind < ARRIVAL_KINDS; kind++) {
+        if (here[kind].price < limit)
+            starts[count++] = (struct start){
+                &here[kind], prices_in(parser->model, here[kind].context), (uint8_t)kind};
+    }
+    return count;
+}
+
 static void find_path(struct parser *parser)
 {
+    /* In a model of units the first context is the last block's, which is being parsed too. */
+    uint16_t context =
+        parser->is_bytes ? BYTE_CONTEXT : parser->model->forms[GENERAL_WIDE].after_match;
+
     for (uint32_t i = 0; i <= parser->count; i++) {
         for (uint32_t kind = 0; kind < ARRIVAL_KINDS; kind++)
-            parser->arrivals[i][kind] = (struct arrival){.price = INT32_MAX, .distance = 1};
+            parser->arrivals[i][kind].price = NO_WAY;
     }
-    parser->arrivals[0][BY_LITERAL].price = 0;
+    parser->arrivals[0][TOKEN_LITERAL] =
+        (struct arrival){.context = context, .token.distance = first_distance(parser->block)};
     for (uint32_t i = 0, resume = 0; i < parser->count; i++) {
-        try_literal(parser, i);
-        if (parser->names.size)
-            try_name(parser, i);
+        struct start starts[ARRIVAL_KINDS] = {0};
+        uint32_t count = list_starts(parser, i, starts);
+
+        try_literal(parser, i, starts, count);
+        if (parser->names.count)
+            try_name(parser, i, starts, count);
         if (i < resume)
             continue;
         /* Searching at every unit of a long match would take quadratic time. */
-        uint32_t longest = try_matches(parser, i);
+        uint32_t longest = try_matches(parser, i, starts, count);
         if (longest >= MAX_FOUND_LENGTH)
-            resume = i + (parser->is_bytes ? longest - 8 : longest / 8);
+            resume =
+                i + (parser->is_bytes ? longest - LONG_MATCH_SEARCH : longest / LONG_MATCH_SEARCH);
     }
 }
 
-static void put_token(const struct parser *parser, uint32_t i, const struct arrival *token,
-                      struct bytes *symbols)
+static void take_path(const struct parser *parser, struct block *block)
 {
-    uint32_t context = parser->settings[i].head_context[token->previous];
-    const struct arrival *from = &parser->arrivals[i][token->previous];
-    bool repeats = token->distance == from->distance;
-    struct symbol fields[2];
+    const struct arrival *arrival = cheapest(parser->arrivals[parser->count]);
+    struct tokens *tokens = &block->tokens;
 
-    if (!token->length) {
-        put_symbol(symbols, context, parser->units->head[parser->first + i]);
-        bytes_append(symbols, fields, field_symbols(parser, i, fields) * sizeof *fields);
-        return;
+    block->price = arrival->price;
+    tokens->count = 0;
+    for (uint32_t end = parser->count; end; arrival = &parser->arrivals[end][arrival->previous]) {
+        struct token token = arrival->token;
+
+        token.distance = token.kind == TOKEN_NAME ? arrival->name : token.distance;
+        tokens_add(tokens, token);
+        end -= token.length;
+        if (arrival->first_length) {
+            tokens_add(tokens, (struct token){arrival->middle_kind, arrival->middle_form, 1, 0});
+            tokens_add(tokens,
+                       (struct token){TOKEN_MATCH, 0, arrival->first_length, token.distance});
+            end -= 1U + arrival->first_length;
+        }
     }
-    if (token->is_name) {
-        uint32_t step = name_step(from->name, token->name);
+    for (uint32_t i = 0; i < tokens->count / 2; i++) {
+        struct token early = tokens->items[tokens->count - 1 - i];
 
-        put_symbol(symbols, context, DENSE_BYTE_NAME + (token->name < from->name));
-        put_number(symbols, DENSE_NAME_CONTEXT, distance_symbol(step), step);
-        return;
+        tokens->items[tokens->count - 1 - i] = tokens->items[i];
+        tokens->items[i] = early;
     }
-    put_symbol(symbols, context, match_head(parser, token->length, repeats));
-    if (has_length_symbol(parser, token->length))
-        put_number(symbols, DENSE_LENGTH_CONTEXT, distance_symbol(token->length), token->length);
-    if (!repeats)
-        put_number(symbols, dense_distance_context(token->length), distance_symbol(token->distance),
-                   token->distance);
-}
-
-static uint32_t units_in(const struct arrival *token)
-{
-    return token->length ? token->length : 1;
-}
-
-static void put_sites(const struct parser *parser, uint32_t i, const struct arrival *token,
-                      struct bytes *sites)
-{
-    uint32_t unit = parser->first + i;
-    uint32_t source = token->length ? unit_before(parser->units, unit, token->distance) - 1 : unit;
-
-    for (uint32_t n = 0; n < units_in(token); n++) {
-        if (parser->units->form[unit + n] < DENSE_SITE_FORMS)
-            APPEND(struct site, sites, unit + n, source + n);
-    }
-}
-
-static void put_path(const struct parser *parser, struct block *block)
-{
-    struct arrival *path = allocate(parser->count, sizeof *path);
-    const struct arrival *last = parser->arrivals[parser->count];
-    uint32_t kind = last[BY_MATCH].price < last[BY_LITERAL].price;
-    uint32_t steps = 0;
-
-    block->price = last[kind].price;
-    for (uint32_t end = parser->count; end; end -= units_in(&path[steps++])) {
-        path[steps] = parser->arrivals[end][kind];
-        kind = path[steps].previous;
-    }
-    block->tokens.size = block->sites.size = 0;
-    for (uint32_t i = 0; steps-- > 0; i += units_in(&path[steps])) {
-        put_token(parser, i, &path[steps], &block->tokens);
-        if (!parser->is_bytes)
-            put_sites(parser, i, &path[steps], &block->sites);
-    }
-    free(path);
 }
 
 void dense_parse(const struct model *model, struct block *block)
 {
-    const struct units *units = model->units;
     struct parser parser = {
         .model = model,
-        .units = units,
-        .is_bytes = units->kind == DENSE_UNIT_BYTE,
+        .units = model->units,
+        .block = block,
+        .is_bytes = model->units->kind == DENSE_UNIT_BYTE,
         .first = block->first_unit,
         .count = block->unit_count,
         .names = block->names,
-        .settings = allocate(block->unit_count + 1, sizeof *parser.settings),
         .arrivals = allocate(block->unit_count + 1, sizeof *parser.arrivals),
     };
 
-    uint16_t first_context =
-        parser.is_bytes ? DENSE_MATCH_CONTEXTS : model->forms[DENSE_SITE_FORMS].first_head_context;
-
-    parser.settings[0] = (struct setting){{first_context, first_context}, 0};
-    for (uint32_t i = 0; i < parser.count; i++)
-        parser.settings[i + 1] = setting_after(&parser, parser.first + i);
     find_path(&parser);
-    put_path(&parser, block);
+    take_path(&parser, block);
     free(parser.arrivals);
-    free(parser.settings);
 }

@@ -1,60 +1,90 @@
 /* What symbols cost before there are tables, and what they cost besides their own bits. */
-#include <string.h>
-
 #include "host/codec/dense/encoder.h"
 
-/* The decoder's time, in cycles of a small in-order core. */
-enum { HEAD_CYCLES = 32, BYTE_HEAD_CYCLES = 22, FIELD_CYCLES = 32, NUMBER_CYCLES = 25 };
-enum { MATCH_CYCLES = 60, NAME_CYCLES = 450, NEAR_MISS_CYCLES = 10, FAR_MISS_CYCLES = 100 };
-/* Sources this many bits of bytes away have left the first cache, or the second. */
-enum { NEAR_MISS_BITS = 12, FAR_MISS_BITS = 16 };
+/* The decoder's time for a symbol and for acting on it, in cycles of a small core. */
+enum {
+    HEAD_CYCLES = 34,
+    BYTE_HEAD_CYCLES = 30,
+    FIELD_CYCLES = 14,
+    MATCH_CYCLES = 30,
+    DISTANCE_CYCLES = 35,
+    NAME_CYCLES = 650,
+    MISS_CYCLES = 90, /* of a source, with what it pushes out of the cache */
+};
+/* A source that is no further back than this many bits of bytes is still in the cache. */
+enum { CACHED_BITS = 9 };
 
-struct tuning dense_tuning(bool is_thumb)
+/* The bits that the first parse expects of a symbol, or of a number before its size is added. */
+enum { HEAD_GUESS = 4, BYTE_GUESS = 6, FIELD_GUESS = 5, OPERAND_GUESS = 4, COPY_GUESS = 2 };
+/* The same for a whole operand that is not copied. */
+enum { LITERAL_OPERAND_GUESS = 9, COPIED_OPERAND_GUESS = 10 };
+
+struct tuning dense_tuning(bool is_thumb, bool smallest)
 {
-    /* A Thumb kernel has more symbols for its size, so it must give up more bytes for speed. */
-    if (is_thumb)
-        return (struct tuning){DENSE_MAX_BLOCK / 2, 10000, 20, 28, 90};
-    return (struct tuning){DENSE_MAX_BLOCK, 2000, 8, 300, 10};
+    static const struct tuning for_size = {
+        .table_bits = 500,
+        .queue_bits = 1000,
+        .listing_bits = 8,
+        .cycles_per_bit = 1000,
+        .whole_forms = 10,
+        .least_keyed = 100,
+        .far_bytes = 1024,
+    };
+    static const struct tuning for_speed = {
+        .table_bits = 2000,
+        .queue_bits = 6000,
+        .listing_bits = 12,
+        .cycles_per_bit = 25,
+        .whole_forms = 10,
+        .least_keyed = 600,
+        .far_bytes = 512,
+    };
+    struct tuning tuning = smallest ? for_size : for_speed;
+
+    /* A Thumb kernel has more tokens for its size, so it must give up more bytes for speed. */
+    tuning.has_few_sites = is_thumb && !smallest;
+    return tuning;
 }
 
-static bool begins_number(uint32_t stream, uint32_t value)
+static uint32_t head_cycles(enum dense_unit unit, uint32_t head)
 {
-    return stream == DENSE_FOR_MATCHES ||
-           (stream >= DENSE_FOR_OPERANDS && dense_mode_has_number(value >> DENSE_MODE_SHIFT));
+    if (unit != DENSE_UNIT_BYTE)
+        return HEAD_CYCLES + (head >= DENSE_FORMS ? MATCH_CYCLES : 0);
+    if (head >= DENSE_BYTE_NAME)
+        return NAME_CYCLES;
+    return BYTE_HEAD_CYCLES + (head >= DENSE_BYTE_NEAR ? MATCH_CYCLES : 0);
 }
 
-static uint32_t cycles_of(enum dense_unit unit, uint32_t stream, uint32_t value)
+static uint32_t cycles_of(enum dense_unit unit, enum stream stream, uint32_t value)
 {
     uint32_t distance_bits = bit_length(value >> DENSE_TOP_SHIFT) + dense_raw_bits(value) + unit;
 
-    if (stream == DENSE_FOR_HEADS && value >= DENSE_BYTE_NAME)
-        return NAME_CYCLES;
-    if (stream == DENSE_FOR_HEADS && unit == DENSE_UNIT_BYTE)
-        return BYTE_HEAD_CYCLES + (value >= DENSE_BYTE_MATCH) * MATCH_CYCLES;
-    if (stream == DENSE_FOR_HEADS)
-        return HEAD_CYCLES + (value >= DENSE_FORMS) * MATCH_CYCLES;
-    if (is_field_stream(stream))
+    if (stream == STREAM_HEADS)
+        return head_cycles(unit, value);
+    if (stream == STREAM_FAR || (stream == STREAM_NEAR && distance_bits > CACHED_BITS))
+        return DISTANCE_CYCLES + MISS_CYCLES;
+    if (use_of(stream) == DENSE_FOR_MATCHES)
+        return DISTANCE_CYCLES;
+    if (stream < STREAM_OPERANDS)
         return FIELD_CYCLES;
-    if (stream == DENSE_FOR_MATCHES && distance_bits > NEAR_MISS_BITS)
-        return NUMBER_CYCLES + (distance_bits > FAR_MISS_BITS ? FAR_MISS_CYCLES : NEAR_MISS_CYCLES);
-    return begins_number(stream, value) * NUMBER_CYCLES;
+    return dense_raw_bits(value) ? FIELD_CYCLES : 0; /* the rest is the same for any choice */
 }
 
 uint32_t dense_surcharge(const struct model *model, uint32_t stream, uint32_t value)
 {
-    return begins_number(stream, value) * dense_raw_bits(value) * BIT +
+    return (stream >= STREAM_LENGTHS ? dense_raw_bits(value) * BIT : 0) +
            cycles_of(model->units->kind, stream, value) * BIT / model->tuning.cycles_per_bit;
 }
 
-static uint32_t guess_bits(enum dense_unit unit, uint32_t stream, uint32_t value)
+static uint32_t guess_bits(enum dense_unit unit, enum stream stream, uint32_t value)
 {
-    if (stream == DENSE_FOR_HEADS)
-        return unit == DENSE_UNIT_BYTE && value < DENSE_BYTE_MATCH ? 6 : 4;
-    if (stream < DENSE_FOR_OPERANDS)
-        return 5;
-    if (begins_number(stream, value))
-        return 4 + bit_length(magnitude(dense_sign_extend(value >> DENSE_TOP_SHIFT, 5)));
-    return value ? 3 + bit_length(magnitude(dense_sign_extend(value, DENSE_MARK_BITS))) : 2;
+    uint32_t top = dense_sign_extend(value >> DENSE_TOP_SHIFT, DENSE_TAG_SHIFT - DENSE_TOP_SHIFT);
+
+    if (stream == STREAM_HEADS)
+        return unit == DENSE_UNIT_BYTE && value < DENSE_BYTE_NEAR ? BYTE_GUESS : HEAD_GUESS;
+    if (stream < STREAM_OPERANDS)
+        return FIELD_GUESS;
+    return value ? OPERAND_GUESS + bit_length(magnitude(top)) : COPY_GUESS;
 }
 
 void dense_guess_prices(struct model *model)
@@ -69,7 +99,8 @@ void dense_guess_prices(struct model *model)
                                                       dense_surcharge(model, stream, value));
     }
     for (uint32_t i = 0; units->kind != DENSE_UNIT_BYTE && i < units->count; i++) {
-        if (model->forms[units->form[i]].operand)
-            units->operand_price[i] = (struct operand_price){9 * BIT, 10 * BIT, 2 * BIT};
+        if (model->forms[units->form[i]].kind.operand)
+            units->operand_price[i] = (struct operand_price){
+                LITERAL_OPERAND_GUESS * BIT, COPIED_OPERAND_GUESS * BIT, COPY_GUESS * BIT};
     }
 }

@@ -2,20 +2,46 @@
  * Splits a part into blocks. Rules of thumb label the plain cases; byte statistics learnt from
  * those labels then place the boundaries.
  */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "host/codec/dense/encoder.h"
+#include "host/codec/dense/logarithm.h"
 
 enum { WINDOW = 64, SAMPLE = 16 * WINDOW, MIN_ZERO_WINDOWS = 8, ROUNDS = 3, SWITCH_BITS = 200 };
 enum { NEAR = 4096, NEAR_BITS = 13 };
+/* A region with less than this share of the part does not pay for a model: its bytes cost so much.
+ */
+enum { RARE_SHARE = 512, RARE_BITS = 24 };
 
 /* The price of a byte in each region, by its place in a word. */
 typedef uint16_t byte_prices[4][256][REGIONS];
 
+/* The top bytes of Thumb's MOV, its wide loads and stores, and of calls ahead and back. */
+static bool is_common_in_thumb(uint8_t byte)
+{
+    return byte == 0x46 || byte == 0xf8 || byte == 0xf0 || byte == 0xf7;
+}
+
+/* Whether the top byte of a word is 0, or that of one of the three words before it. */
+static bool is_in_column(const uint8_t *top)
+{
+    return !*top || *top == top[-4] || *top == top[-8] || *top == top[-12];
+}
+
+static bool is_more_than(uint32_t percent, uint32_t count, uint32_t total)
+{
+    return count * 100 > percent * total;
+}
+
 static enum region guess_region(const uint8_t *data, uint32_t size)
 {
+    enum { ALWAYS = 0xe }; /* the condition of most ARM instructions */
+    /* The least percentages, of words, halfwords or bytes. */
+    enum { ARM_ALWAYS = 50, THUMB_COMMON = 14, WORDS_IN_COLUMNS = 67 };
+    enum { TEXT_PRINTABLE = 75, TEXT_PRINTABLE_OR_ZERO = 94, MOST_ZEROS_IN_ARM = 33 };
+    /* One pair of random bytes in 256 is equal. Noise may have a quarter more. */
+    enum { PAIRS_PER_COLLISION = 200 };
     uint32_t counts[256] = {0};
     uint32_t printable = 0;
     uint32_t always = 0;
@@ -28,21 +54,21 @@ static enum region guess_region(const uint8_t *data, uint32_t size)
 
         collisions += counts[byte]++;
         printable += byte >= ' ' && byte <= '~';
-        /* Thumb's MOV, its wide loads and stores, and the start of a call. */
-        thumb += i % 2 == 1 && (byte == 0x46 || byte == 0xf8 || byte == 0xf0 || byte == 0xf7);
-        always += i % 4 == 3 && byte >> 4 == 0xe;
-        columns += i % 4 == 3 && i > 12 &&
-                   (!byte || byte == data[i - 4] || byte == data[i - 8] || byte == data[i - 12]);
+        thumb += i % 2 == 1 && is_common_in_thumb(byte);
+        always += i % 4 == 3 && byte >> 4 == ALWAYS;
+        columns += i % 4 == 3 && i > 12 && is_in_column(data + i);
     }
-    if (always > size / 8 && counts[0] < size / 3)
+    if (is_more_than(ARM_ALWAYS, always, size / 4) &&
+        !is_more_than(MOST_ZEROS_IN_ARM, counts[0], size))
         return REGION_ARM;
-    if (printable > size * 3 / 4 && printable + counts[0] > size * 15 / 16)
+    if (is_more_than(TEXT_PRINTABLE, printable, size) &&
+        is_more_than(TEXT_PRINTABLE_OR_ZERO, printable + counts[0], size))
         return REGION_TEXT;
-    if (columns > size / 6)
+    if (is_more_than(WORDS_IN_COLUMNS, columns, size / 4))
         return REGION_WORDS;
-    if (thumb > size / 14)
+    if (is_more_than(THUMB_COMMON, thumb, size / 2))
         return REGION_THUMB;
-    return collisions < size * size / 400 ? REGION_NOISE : REGION_BYTES;
+    return collisions < size * size / 2 / PAIRS_PER_COLLISION ? REGION_NOISE : REGION_BYTES;
 }
 
 static void label_zeros(const struct part *part, uint8_t *labels, uint32_t windows)
@@ -72,12 +98,12 @@ static void learn_prices(const struct part *part, const uint8_t *labels, uint32_
         totals[labels[i / WINDOW]]++;
     }
     for (enum region region = 0; region < REGION_MODELS; region++) {
-        /* A model must have enough to work on to pay for its tables. */
-        bool too_rare = totals[region] < windows * WINDOW / 512;
+        bool too_rare = totals[region] < windows * WINDOW / RARE_SHARE;
 
         for (uint32_t i = 0; i < 4 * 256; i++) {
             uint32_t count = counts[region][i / 256][i % 256];
-            double bits = too_rare ? 24 : log2((totals[region] / 4.0 + 128) / (count + 0.5));
+            double bits =
+                too_rare ? RARE_BITS : log2_of((totals[region] / 4.0 + 128) / (count + 0.5));
 
             prices[i / 256][i % 256][region] = (uint16_t)(bits * BIT);
         }
@@ -142,14 +168,13 @@ static void relabel(const struct part *part, uint8_t *labels, uint32_t windows, 
     free(came_from);
 }
 
-static void add_blocks(const struct part *part, struct bytes *blocks, enum region region,
+static void add_blocks(const struct part *part, struct blocks *blocks, enum region region,
                        uint32_t position, uint32_t end)
 {
     enum dense_unit unit = unit_of_region(region);
 
     while (position < end) {
-        uint32_t limit = smaller(end - position,
-                                 region < REGION_TEXT ? part->tuning.block_size : DENSE_MAX_BLOCK);
+        uint32_t limit = smaller(end - position, DENSE_MAX_BLOCK);
         uint32_t size = 0;
 
         while (size < limit) {
@@ -163,7 +188,7 @@ static void add_blocks(const struct part *part, struct bytes *blocks, enum regio
             region = REGION_STORED;
             size = limit;
         }
-        APPEND(struct block, blocks, .region = region, .position = position, .size = size);
+        blocks_add(blocks, (struct block){.region = region, .position = position, .size = size});
         position += size;
     }
 }
@@ -173,7 +198,7 @@ void dense_split(struct part *part)
     uint32_t windows = part->size / WINDOW;
     uint8_t *labels = allocate(windows + SAMPLE / WINDOW, 1);
     byte_prices prices = {0};
-    struct bytes blocks = {0};
+    struct blocks blocks = {0};
 
     for (uint32_t at = 0; at < part->size; at += SAMPLE) {
         uint32_t size = smaller(part->size - at, SAMPLE);
@@ -188,7 +213,7 @@ void dense_split(struct part *part)
     int64_t thumb_lead = 0;
     for (uint32_t i = 0; i < windows; i++)
         thumb_lead += (labels[i] == REGION_THUMB) - (labels[i] == REGION_ARM);
-    part->tuning = dense_tuning(thumb_lead > 0);
+    part->tuning = dense_tuning(thumb_lead > 0, part->smallest);
     for (uint32_t first = 0, end = 1; first < windows; end++) {
         if (end == windows || labels[end] != labels[first]) {
             add_blocks(part, &blocks, labels[first], first * WINDOW, end * WINDOW);
@@ -196,7 +221,7 @@ void dense_split(struct part *part)
         }
     }
     add_blocks(part, &blocks, REGION_STORED, windows * WINDOW, part->size);
-    part->blocks = ITEMS(struct block, blocks);
-    part->block_count = COUNT(struct block, blocks);
+    part->blocks = blocks.items;
+    part->block_count = blocks.count;
     free(labels);
 }

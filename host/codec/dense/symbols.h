@@ -2,19 +2,13 @@
 #ifndef HOST_CODEC_DENSE_SYMBOLS_H
 #define HOST_CODEC_DENSE_SYMBOLS_H
 
-#include "host/util/bytes.h"
+#include "host/codec/dense/list.h"
 #include "lib/codec/dense/model.h"
-
-/* A struct bytes as an array. */
-#define ITEMS(type, list) ((type *)(void *)(list).data)
-#define COUNT(type, list) ((uint32_t)((list).size / sizeof(type)))
-#define APPEND(type, list, ...)                                                                    \
-    (*(type *)(void *)bytes_extend(list, sizeof(type)) = (type){__VA_ARGS__})
 
 enum {
     BIT = 32, /* the price of one */
     SYMBOL_VALUES = 1 << 16,
-    MAX_CONTEXTS = 1 << 14,
+    MAX_CONTEXTS = 1 << 10,
     RAW_BITS = MAX_CONTEXTS, /* context RAW_BITS + n is n bits as they are */
 };
 
@@ -22,9 +16,13 @@ struct symbol {
     uint16_t context, value;
 };
 
+DECLARE_LIST(symbols, struct symbol);
+
 struct tally {
     uint32_t value, count;
 };
+
+DECLARE_LIST(tallies, struct tally);
 
 /* For qsort. Equal counts go by value. */
 static inline int by_falling_count(const void *left, const void *right)
@@ -74,13 +72,13 @@ static inline uint32_t number_symbol(uint32_t number, uint32_t precision)
     return number >> raw << DENSE_TOP_SHIFT | raw;
 }
 
-static inline void put_symbol(struct bytes *symbols, uint32_t context, uint32_t value)
+static inline void put_symbol(struct symbols *symbols, uint32_t context, uint32_t value)
 {
-    APPEND(struct symbol, symbols, (uint16_t)context, (uint16_t)value);
+    symbols_add(symbols, (struct symbol){(uint16_t)context, (uint16_t)value});
 }
 
 /* The low `count` bits, of which the first 16 are read first. */
-static inline void put_bits(struct bytes *symbols, uint32_t bits, uint32_t count)
+static inline void put_bits(struct symbols *symbols, uint32_t bits, uint32_t count)
 {
     if (count > 16) {
         count -= 16;
@@ -91,7 +89,7 @@ static inline void put_bits(struct bytes *symbols, uint32_t bits, uint32_t count
 }
 
 /* Puts a symbol that begins a number, and the rest of the number. */
-static inline void put_number(struct bytes *symbols, uint32_t context, uint32_t symbol,
+static inline void put_number(struct symbols *symbols, uint32_t context, uint32_t symbol,
                               uint32_t number)
 {
     put_symbol(symbols, context, symbol);

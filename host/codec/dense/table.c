@@ -1,8 +1,9 @@
 #include "host/codec/dense/table.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "host/codec/dense/logarithm.h"
 
 enum { MAX_LISTED_VALUES = 4096, PRICE_SEARCH_STEPS = 10, RARE = 64 };
 
@@ -53,10 +54,10 @@ static uint32_t count_listed(const struct ranking *ranking, uint32_t listing_bit
         double count = ranking->values[listed].count;
         double escaped = total - ranking->mass_before[listed];
 
-        saved += listing_bits + count * log2(total / count);
+        saved += listing_bits + count * log2_of(total / count);
         double gain =
             saved -
-            escaped * (bit_length(all_bits) + fmin(log2(total / escaped), DENSE_CELL_BITS)) -
+            escaped * (bit_length(all_bits) + fmin(log2_of(total / escaped), DENSE_CELL_BITS)) -
             fmax(0, total / DENSE_CELLS - escaped);
         if (listed <= MAX_LISTED_VALUES && gain > best_gain) {
             best_gain = gain;
@@ -80,7 +81,7 @@ static void choose_cuts(const struct ranking *ranking, double cell_price, uint8_
         double cells = cells_for(ranking->values[first].count, cell_price);
 
         cost[first] = cost[first + 1] + cells * cell_price -
-                      (cells > 1 ? ranking->values[first].count * log2(cells) : 0);
+                      (cells > 1 ? ranking->values[first].count * log2_of(cells) : 0);
         choice[first] = 0;
         /* The first value stands alone, so that some group can take the cells left over. */
         for (uint32_t bits = 1; first && bits <= DENSE_MAX_GROUP_BITS; bits++) {
@@ -157,7 +158,7 @@ static void share_cells(struct table *table, const double *mass)
         for (uint32_t i = 1; i < table->group_count; i++)
             best = gain[i] > gain[best] ? i : best;
         double cells = ++table->groups[best].cells;
-        gain[best] = mass[best] * log2((cells + 1) / cells);
+        gain[best] = mass[best] * log2_of((cells + 1) / cells);
     }
 }
 
@@ -174,7 +175,7 @@ static void spread_cells(struct table *table, const double *mass)
 
         for (uint32_t i = 0; i < table->group_count; i++) {
             uint32_t cells = table->groups[i].cells;
-            double flow = placed[i] < cells ? mass[i] * log1p(1.0 / (cells + placed[i])) : 0;
+            double flow = placed[i] < cells ? mass[i] * log2_of(1 + 1.0 / (cells + placed[i])) : 0;
 
             if (flow > most) {
                 most = flow;

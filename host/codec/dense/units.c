@@ -45,11 +45,11 @@ void dense_list_units(struct part *part, enum region region)
 static uint32_t high_half_after(const struct model *model, uint32_t unit)
 {
     const struct units *units = model->units;
-    uint32_t movw = model->forms[units->form[unit]].operand;
+    uint32_t movw = model->forms[units->form[unit]].kind.operand;
     uint32_t moved = dense_moved_register(units->kind, units->shape[unit]);
 
     for (uint32_t i = unit + 1; i < units->count && i <= unit + PARTNER_REACH; i++) {
-        uint32_t operand = model->forms[units->form[i]].operand;
+        uint32_t operand = model->forms[units->form[i]].kind.operand;
 
         if ((operand == movw || operand == movw + 1) &&
             dense_moved_register(units->kind, units->shape[i]) == moved)
@@ -67,13 +67,20 @@ void dense_assign_forms(const struct model *model)
 
         units->form[i] = units->head[i] = model->form_of_key[dense_key(units->kind, word)];
         const struct form *form = &model->forms[units->form[i]];
-        if (!form->operand)
+        if (!form->kind.operand)
             continue;
-        bool is_call = dense_family_of(form->operand) == DENSE_CALLS;
-        units->value[i] = dense_operand_value(form->operand, word, is_call * units->position[i]);
-        units->shape[i] = form->bits | (word & ~dense_operand_mask(form->operand));
-        if (dense_is_movw(form->operand))
+        bool is_call = dense_family_of(form->kind.operand) == DENSE_CALLS;
+        units->value[i] =
+            dense_operand_value(form->kind.operand, word, is_call * units->position[i]);
+        units->shape[i] = form->bits | (word & ~dense_operand_mask(form->kind.operand));
+        if (dense_is_movw(form->kind.operand))
             units->value[i] |= high_half_after(model, i) << 16;
+    }
+    for (uint32_t i = 0; i < units->count; i++) {
+        struct dense_kind kind = model->forms[units->form[i]].kind;
+
+        if (kind.role == DENSE_ENDING)
+            numbers_add(&units->marks, units->position[i] + kind.size);
     }
 }
 
@@ -87,5 +94,6 @@ void dense_free_units(struct units *units)
     free(units->head);
     free(units->operand_price);
     free(units->first_source);
-    bytes_free(&units->sources);
+    free(units->sources.items);
+    free(units->marks.items);
 }

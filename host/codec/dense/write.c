@@ -1,25 +1,20 @@
 /* Turns a part's symbols into bits. tANS codes backwards, so everything is written last first. */
-#include <stdlib.h>
-
+#include "host/codec/dense/batches.h"
 #include "host/codec/dense/describe.h"
 #include "lib/codec/dense/decoder.h"
 
+DECLARE_LIST(halfwords, uint16_t);
+
 struct writer {
     const struct part *part;
-    struct dense_usage *usage;
     bool is_used[REGION_MODELS];
     struct table tables[REGION_MODELS][DENSE_MAX_TABLES];
     uint8_t escape_width[REGION_MODELS][MAX_CONTEXTS];
     struct table topics[DENSE_TOPICS];
     uint32_t state;
     uint32_t pending, pending_count; /* bits that do not fill a halfword yet */
-    struct bytes halfwords;
+    struct halfwords halfwords;
 };
-
-static uint64_t bits_written(const struct writer *writer)
-{
-    return writer->halfwords.size * 8 + writer->pending_count;
-}
 
 /* At most 16. */
 static void write_bits(struct writer *writer, uint32_t value, uint32_t width)
@@ -27,7 +22,7 @@ static void write_bits(struct writer *writer, uint32_t value, uint32_t width)
     writer->pending |= value << writer->pending_count;
     writer->pending_count += width;
     if (writer->pending_count >= 16) {
-        APPEND(uint16_t, &writer->halfwords, (uint16_t)writer->pending);
+        halfwords_add(&writer->halfwords, (uint16_t)writer->pending);
         writer->pending >>= 16;
         writer->pending_count -= 16;
     }
@@ -50,38 +45,26 @@ static void write_symbol(struct writer *writer, const struct table *table, uint3
     writer->state = table->cell_of_slot[group->first_slot + (state >> count) - group->cells];
 }
 
-/* Without a model, contexts are topics. */
-static void write_symbols(struct writer *writer, struct bytes symbols, const struct model *model)
+static void write_passage(struct writer *writer, struct passage passage)
 {
-    struct dense_usage *usage = writer->usage;
-    uint64_t counted = bits_written(writer);
+    const struct model *model = passage.model;
 
-    for (uint32_t i = COUNT(struct symbol, symbols); i-- > 0;) {
-        struct symbol symbol = ITEMS(struct symbol, symbols)[i];
+    for (uint32_t i = passage.symbols.count; i-- > 0;) {
+        struct symbol symbol = passage.symbols.items[i];
 
-        if (symbol.context >= RAW_BITS) {
+        if (symbol.context >= RAW_BITS)
             write_bits(writer, symbol.value, symbol.context - RAW_BITS);
-            continue;
-        }
-        if (model) {
-            uint32_t stream = model->stream_of[symbol.context];
-
+        else if (model)
             write_symbol(writer, &writer->tables[model->region][model->map[symbol.context]],
                          symbol.value, writer->escape_width[model->region][symbol.context]);
-            usage->bits[model->region][stream] += bits_written(writer) - counted;
-            usage->symbols[model->region][stream]++;
-        } else {
+        else
             write_symbol(writer, &writer->topics[symbol.context], symbol.value, 0);
-            usage->description_bits[symbol.context] += bits_written(writer) - counted;
-        }
-        counted = bits_written(writer);
     }
 }
 
-static void write_stored(struct writer *writer, const uint8_t *data, uint32_t size)
+static void append_halfword(struct bytes *stream, uint32_t halfword)
 {
-    for (size_t i = (size + 1) / 2; i-- > 0;)
-        write_bits(writer, data[2 * i] + (2 * i + 1 < size ? data[2 * i + 1] * 256U : 0), 16);
+    bytes_append(stream, (uint8_t[]){(uint8_t)halfword, (uint8_t)(halfword >> 8)}, 2);
 }
 
 /* Writes the part's header, and appends it all to the stream. */
@@ -94,45 +77,14 @@ static void finish(struct writer *writer, enum dense_part_kind kind, uint32_t si
     write_bits(writer, header >> 16, 16);
     /* The bits start at a halfword, and the decoder reads one ahead. */
     uint32_t bits = writer->pending;
-    for (uint32_t i = COUNT(uint16_t, writer->halfwords); i-- > 0;) {
-        bits = bits << 16 | ITEMS(uint16_t, writer->halfwords)[i];
-        APPEND(uint16_t, stream, (uint16_t)(bits >> writer->pending_count));
+    for (uint32_t i = writer->halfwords.count; i-- > 0;) {
+        bits = bits << 16 | writer->halfwords.items[i];
+        append_halfword(stream, bits >> writer->pending_count);
     }
     if (writer->pending_count)
-        APPEND(uint16_t, stream, (uint16_t)(bits << (16 - writer->pending_count)));
-    APPEND(uint16_t, stream, 0);
-    bytes_free(&writer->halfwords);
-}
-
-static void describe_block(struct bytes *symbols, const struct writer *writer,
-                           const struct block *block)
-{
-    uint32_t kind = block->region == REGION_ZEROS ? DENSE_BLOCK_ZEROS : DENSE_BLOCK_STORED;
-
-    if (block->region < REGION_MODELS) {
-        kind = DENSE_BLOCK_MODELLED;
-        for (enum region region = 0; region < block->region; region++)
-            kind += writer->is_used[region];
-    }
-    describe_number(symbols, DENSE_TOPIC_BLOCK_KIND, kind);
-    describe_number(symbols, DENSE_TOPIC_BLOCK_SIZE,
-                    smaller(DENSE_MAX_BLOCK, writer->part->size - block->position) - block->size);
-}
-
-static void write_block(struct writer *writer, const struct block *block)
-{
-    struct bytes header = {0};
-
-    if (block->region == REGION_STORED) {
-        write_stored(writer, writer->part->data + block->position, block->size);
-    } else if (block->region < REGION_MODELS) {
-        write_symbols(writer, block->operands, &writer->part->models[block->region]);
-        write_symbols(writer, block->tokens, &writer->part->models[block->region]);
-    }
-    describe_block(&header, writer, block);
-    write_symbols(writer, header, NULL);
-    writer->usage->bytes[block->region] += block->size;
-    bytes_free(&header);
+        append_halfword(stream, bits << (16 - writer->pending_count));
+    append_halfword(stream, 0);
+    free(writer->halfwords.items);
 }
 
 static void build_tables(struct writer *writer, const struct model *model)
@@ -140,21 +92,17 @@ static void build_tables(struct writer *writer, const struct model *model)
     for (uint32_t stream = 0; stream < STREAMS; stream++) {
 #pragma omp parallel for schedule(dynamic)
         for (uint32_t i = model->first_table[stream]; i < model->first_table[stream + 1]; i++)
-            table_build(&writer->tables[model->region][i], ITEMS(struct tally, model->tallies[i]),
-                        COUNT(struct tally, model->tallies[i]),
+            table_build(&writer->tables[model->region][i], model->tallies[i].items,
+                        model->tallies[i].count,
                         is_field_stream(stream) * model->tuning.listing_bits);
     }
     for (const struct form *form = model->forms; form < model->forms + DENSE_FORMS; form++) {
-        for (uint32_t n = 0; n < form->field_count; n++) {
-            const struct field *field = &form->fields[n];
-
-            for (uint32_t i = 0; i < DENSE_REGISTERS; i++)
-                writer->escape_width[model->region][field->first_context + i] = field->width;
-        }
+        for (uint32_t n = 0; n < form->field_count; n++)
+            writer->escape_width[model->region][form->fields[n].context] = form->fields[n].width;
     }
 }
 
-static void describe_models(struct writer *writer, struct bytes *symbols)
+static void describe_models(struct writer *writer, struct symbols *symbols)
 {
     const struct part *part = writer->part;
     uint32_t count = 0;
@@ -177,21 +125,29 @@ static void describe_models(struct writer *writer, struct bytes *symbols)
     }
 }
 
-static void build_topic(struct table *table, struct bytes symbols, enum dense_topic topic)
+static void build_topics(struct writer *writer, struct passages passages)
 {
-    struct tally *tallies = allocate(SYMBOL_VALUES, sizeof *tallies);
-    uint32_t count = 0;
+    uint32_t(*counts)[SYMBOL_VALUES] = allocate(DENSE_TOPICS, sizeof *counts);
+    struct tallies tallies = {0};
 
-    for (uint32_t i = 0; i < COUNT(struct symbol, symbols); i++) {
-        if (ITEMS(struct symbol, symbols)[i].context == topic)
-            tallies[ITEMS(struct symbol, symbols)[i].value].count++;
+    for (uint32_t n = 0; n < passages.count; n++) {
+        struct passage passage = passages.items[n];
+
+        for (uint32_t i = 0; !passage.model && i < passage.symbols.count; i++) {
+            if (passage.symbols.items[i].context < DENSE_TOPICS)
+                counts[passage.symbols.items[i].context][passage.symbols.items[i].value]++;
+        }
     }
-    for (uint32_t value = 0; value < SYMBOL_VALUES; value++) {
-        if (tallies[value].count)
-            tallies[count++] = (struct tally){value, tallies[value].count};
+    for (enum dense_topic topic = 0; topic < DENSE_TOPICS; topic++) {
+        tallies.count = 0;
+        for (uint32_t value = 0; value < SYMBOL_VALUES; value++) {
+            if (counts[topic][value])
+                tallies_add(&tallies, (struct tally){value, counts[topic][value]});
+        }
+        table_build(&writer->topics[topic], tallies.items, tallies.count, 0);
     }
-    table_build(table, tallies, count, 0);
-    free(tallies);
+    free(tallies.items);
+    free(counts);
 }
 
 static size_t table_room(const struct table *table)
@@ -203,83 +159,103 @@ static size_t table_room(const struct table *table)
     return room;
 }
 
-/* No less than the decoder takes. */
-static size_t workspace_room(const struct writer *writer)
+/*
+ * No less than the decoder takes, but for its queues. The sizes are the largest on any host, so
+ * that the stream does not depend on the packer's.
+ */
+static size_t models_room(const struct writer *writer)
 {
-    enum { ROOM_FOR_ALIGNMENT = 512 };
-    size_t room = sizeof(struct dense_decoder) + ROOM_FOR_ALIGNMENT +
-                  (writer->part->landmarks.list.count +
-                   writer->part->names.count / DENSE_NAMES_PER_BOOKMARK) *
+    enum { DECODER_ROOM = 6 << 10, BYTE_MODEL_ROOM = 6 << 10, UNIT_MODEL_ROOM = 28 << 10 };
+    /* A topic has at most 256 exact symbols and 2 for each greater length, in groups half full. */
+    enum { TOPIC_ROOM = sizeof(dense_table) + 2 * (256 + 2 * 32) * sizeof(dense_half) };
+    enum { ALIGNMENTS = 4 * WORKSPACE_ALIGNMENT };
+    _Static_assert(sizeof(struct dense_decoder) + ALIGNMENTS <= DECODER_ROOM, "");
+    _Static_assert(offsetof(struct dense_model, heads) + ALIGNMENTS <= BYTE_MODEL_ROOM, "");
+    _Static_assert(sizeof(struct dense_model) + ALIGNMENTS <= UNIT_MODEL_ROOM, "");
+    const struct part *part = writer->part;
+    size_t room = DECODER_ROOM + DENSE_TOPICS * TOPIC_ROOM +
+                  (part->landmarks.list.count + part->names.count / DENSE_NAMES_PER_BOOKMARK) *
                       sizeof(uint32_t);
 
-    for (enum dense_topic topic = 0; topic < DENSE_TOPICS; topic++)
-        room += table_room(&writer->topics[topic]);
-    for (enum region region = 0; region < REGION_MODELS; region++) {
-        const struct model *model = &writer->part->models[region];
-
-        if (!writer->is_used[region])
+    for (const struct model *model = part->models; model < part->models + REGION_MODELS; model++) {
+        if (!writer->is_used[model->region])
             continue;
-        room += sizeof(struct dense_byte_model) + ROOM_FOR_ALIGNMENT;
-        if (model->units->kind != DENSE_UNIT_BYTE)
-            room += sizeof(struct dense_unit_model) + sizeof(struct dense_memory) +
-                    dense_key_count(model->units->kind);
+        room += model->units->kind == DENSE_UNIT_BYTE
+                    ? BYTE_MODEL_ROOM
+                    : UNIT_MODEL_ROOM + dense_key_count(model->units->kind);
         for (uint32_t i = 0; i < model->first_table[STREAMS]; i++)
-            room += table_room(&writer->tables[region][i]);
+            room += table_room(&writer->tables[model->region][i]);
         for (enum dense_family kind = 0; kind < DENSE_FAMILIES; kind++)
-            room += model->popular[kind].size;
+            room += model->popular[kind].count * sizeof(uint32_t);
     }
     return room;
 }
 
-static void write_part(struct writer *writer, struct bytes models, struct bytes *stream)
+/* What the workspace leaves for the queues, in whole units. */
+static uint32_t room_for_queues(const struct writer *writer)
 {
-    const struct part *part = writer->part;
-    struct bytes topics = {0};
+    size_t models = models_room(writer);
+    /* A margin must follow the queues. The decoder and its topics, before them, take less than
+     * that. */
+    size_t least = 2 * DENSE_MOST_TAKEN(DENSE_MAX_BLOCK);
+    size_t taken = models < least ? least : models;
 
-    for (uint32_t i = part->block_count; i-- > 0;)
-        write_block(writer, &part->blocks[i]);
-    write_symbols(writer, models, NULL);
-    for (enum dense_topic topic = 0; topic < DENSE_TOPICS; topic++)
-        describe_topic(&topics, &writer->topics[topic]);
-    write_symbols(writer, topics, NULL);
-    write_bits(writer, writer->state, DENSE_CELL_BITS);
-    finish(writer, DENSE_PART_MODELLED, part->size, stream);
-    for (enum region region = 0; region < REGION_MODELS; region++)
-        writer->usage->tables[region] += part->models[region].first_table[STREAMS];
-    bytes_free(&topics);
+    if (taken >= DENSE_WORKSPACE_SIZE)
+        return 0;
+    return (uint32_t)(DENSE_WORKSPACE_SIZE - taken) / DENSE_ROOM_UNIT * DENSE_ROOM_UNIT;
 }
 
-bool dense_write(const struct part *part, struct bytes *stream, struct dense_usage *usage)
+static void write_part(struct writer *writer, struct passages passages, uint32_t room,
+                       struct bytes *stream)
 {
+    struct passage opening = {0};
+
+    build_topics(writer, passages);
+    for (uint32_t i = passages.count; i-- > 0;)
+        write_passage(writer, passages.items[i]);
+    for (enum dense_topic topic = 0; topic < DENSE_TOPICS; topic++)
+        describe_topic(&opening.symbols, &writer->topics[topic]);
+    put_bits(&opening.symbols, (room + DENSE_ROOM_UNIT - 1) / DENSE_ROOM_UNIT, DENSE_ROOM_BITS);
+    write_passage(writer, opening);
+    write_bits(writer, writer->state, DENSE_CELL_BITS);
+    finish(writer, DENSE_PART_MODELLED, writer->part->size, stream);
+    free(opening.symbols.items);
+}
+
+bool dense_write(const struct part *part, struct bytes *stream)
+{
+    /* With less, so many batches would cost more than thrift does. */
+    enum { LEAST_ROOM = 128 << 10 };
     struct writer *writer = allocate(1, sizeof *writer);
-    struct bytes models = {0};
+    struct passages passages = {0};
 
     writer->part = part;
-    writer->usage = usage;
-    describe_models(writer, &models);
-    size_t models_size = models.size;
-    for (uint32_t i = 0; i < part->block_count; i++)
-        describe_block(&models, writer, &part->blocks[i]);
-    for (enum dense_topic topic = 0; topic < DENSE_TOPICS; topic++)
-        build_topic(&writer->topics[topic], models, topic);
-    models.size = models_size;
-    bool fits = workspace_room(writer) <= DENSE_WORKSPACE_SIZE;
-    if (fits)
-        write_part(writer, models, stream);
+    describe_models(writer, dense_description(&passages));
+    uint32_t room = room_for_queues(writer);
+    uint32_t taken = UINT32_MAX;
+    if (room >= LEAST_ROOM)
+        taken = dense_make_batches(part, writer->is_used, room, &passages);
+    if (taken <= room)
+        write_part(writer, passages, taken, stream);
     for (uint32_t i = 0; i < REGION_MODELS * DENSE_MAX_TABLES; i++)
         table_free(&writer->tables[i / DENSE_MAX_TABLES][i % DENSE_MAX_TABLES]);
     for (enum dense_topic topic = 0; topic < DENSE_TOPICS; topic++)
         table_free(&writer->topics[topic]);
-    bytes_free(&models);
+    for (uint32_t i = 0; i < passages.count; i++)
+        free(passages.items[i].symbols.items);
+    free(passages.items);
     free(writer);
-    return fits;
+    return taken <= room;
 }
 
 void dense_write_stored(struct span data, struct bytes *stream)
 {
     struct writer *writer = allocate(1, sizeof *writer);
+    struct passage passage = {0};
 
-    write_stored(writer, data.data, (uint32_t)data.size);
+    describe_stored(&passage.symbols, data);
+    write_passage(writer, passage);
     finish(writer, DENSE_PART_STORED, (uint32_t)data.size, stream);
+    free(passage.symbols.items);
     free(writer);
 }

@@ -1,17 +1,14 @@
 # The dense decoder is all ours: C for the descriptions, and its loops in both C and assembly.
 
-dense_SOURCES := $(addprefix lib/codec/dense/,bind.c decode.c describe.c loops.c names.c)
-dense_STUB_SOURCES := $(addprefix lib/codec/dense/,operands.S tokens.S)
-dense_HOST_SOURCES := $(addprefix host/codec/dense/,cluster.c describe.c encode.c forms.c \
+dense_SOURCES := $(addprefix lib/codec/dense/,decode.c describe.c input.c names.c queues.c tables.c)
+dense_STUB_SOURCES := $(addprefix lib/codec/dense/,bind.c bytes.S items.S operands.S tokens.S)
+dense_HOST_SOURCES := $(addprefix lib/codec/dense/,items.c tokens.c)
+dense_HOST_SOURCES += $(addprefix host/codec/dense/,batches.c cluster.c describe.c emit.c encode.c forms.c \
     landmarks.c matches.c names.c noise.c operands.c parse.c patterns.c pointers.c prices.c \
-    regions.c table.c units.c write.c)
+    regions.c sizes.c table.c units.c write.c)
+dense_HOST_SOURCES += $(addprefix host/codec/dense_v1/,blocks.c parts.c)
 
-$(call objects,arm,lib/codec/dense/names.c): FILE_FLAGS += -O2
-$(call objects,arm,lib/codec/dense/describe.c): GCC_FLAGS += -fno-inline-functions-called-once \
-    -fno-move-loop-invariants -fno-shrink-wrap
-
-# `make dense-stats` builds the tool that tells where the bytes of a stream go.
-.PHONY: dense-stats
-dense-stats: $(BUILD)/dense-stats
-$(BUILD)/dense-stats: $$(call objects,native,host/codec/dense/stats/main.c $$(HOST_SOURCES)) FORCE
-	$(call link_host,native)
+$(call objects,arm,$(addprefix lib/codec/dense/,names.c queues.c)): FILE_FLAGS += -O2
+# A fused multiply and add would round otherwise, and so give other bytes, on some hosts.
+$(call all_objects,$(addprefix host/codec/dense/,cluster.c landmarks.c regions.c table.c)): \
+    FILE_FLAGS += -ffp-contract=off

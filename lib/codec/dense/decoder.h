@@ -3,145 +3,151 @@
 #define LIB_CODEC_DENSE_DECODER_H
 
 #include "lib/codec/dense/dense.h"
-#include "lib/codec/dense/memory.h"
-#include "lib/codec/dense/names.h"
-#include "lib/codec/dense/reader.h"
+#include "lib/codec/dense/input.h"
+#include "lib/codec/dense/kinds.h"
 
-/* No token, operand or described item reads more input than this, even from a damaged stream. */
-enum { DENSE_MAX_ITEM_INPUT = 16 };
+/*
+ * Taking from a queue is not checked, so a damaged block can take more than there is. That is safe
+ * while it stays in the workspace, since any item is safe to act on. A token gives at least a byte.
+ * A byte takes at most one item of 4 bytes from any one queue, and a unit, of 2 bytes or more, at
+ * most two (a length and a distance). The last match may bring DENSE_MAX_UNIT_MATCH more operands,
+ * and the stub looks one item ahead.
+ */
+#define DENSE_MOST_TAKEN(block_size) (4 * ((block_size) + DENSE_MAX_UNIT_MATCH + 1))
 
-/* The last match may overrun a damaged block, and the stub's loops look a little further. */
-enum { DENSE_MAX_SITES = DENSE_MAX_BLOCK / 2 + DENSE_MAX_UNIT_MATCH + 8 };
+/* The next item of a queue. */
+typedef const uint8_t *dense_queue;
 
-enum { DENSE_NAMES_PER_BOOKMARK = 8 };
+/* All that a token needs to know of its head. */
+struct dense_head {
+    dense_queue entries; /* of a form */
+    uint32_t bits;       /* of a form; or a match's length, or 0 */
+    const void *code;    /* in the stub */
+    dense_queue *next;   /* of heads, after a match that ends in this form; or of distances */
+};
 
-/* What a head stands for, in one cache line. Maps hold numbers of tables. */
+/* What filling its queue needs to know of a form. */
 struct dense_form {
-    uint32_t bits;
-    uint8_t register_rotation;
-    uint8_t first_shift;
-    uint8_t first_width : 4, fixed_trace : 4; /* widths are less one */
-    uint8_t second_width : 4, register_mask : 4;
-    uintptr_t next; /* in the stub: the first field's map, or else the next symbol's table */
-    union {
-        struct {
-            uint8_t size, field_count;
-        };
-        const void *code; /* in the stub, once bound */
-    };
-    uint8_t head_map[DENSE_REGISTERS]; /* after a literal */
-    uint8_t field_maps[2][DENSE_REGISTERS];
+    bool is_used;
+    uint8_t kind, field_count, shift;
+    uint8_t widths[2];
+    uint8_t tables[3]; /* of the next head, then of the fields */
 };
 
-/* What the second pass needs of a form. */
-struct dense_site_form {
-    uint32_t operand;
-    uint32_t size;
-    struct dense_family_memory *family;
-    uint32_t unit;
-    const void *entry_code, *copy_code, *patch_code; /* in the stub */
-    uint32_t unused;
-    /* For a literal, then for a copy. The stub has a form for each, and so room to hide a map. */
-    uint8_t maps[2][DENSE_MODES];
-};
-
-/* One of these two stands at a model's origin. */
-struct dense_unit_model {
-    struct dense_form forms[256];
-    uint8_t head_maps_after_match[256][DENSE_REGISTERS];
-    struct dense_site_form site_forms[128]; /* only the stub uses more than DENSE_SITE_FORMS */
-};
-
-struct dense_byte_model {
-    uint8_t head_map[DENSE_BYTE_CONTEXTS];
-};
-
-struct dense_model {
-    void *origin;
-    uint8_t *form_of_key;
-    struct dense_memory *memory;
-    uint32_t unit;
-    uint8_t match_map[DENSE_MATCH_CONTEXTS];
-    bool has_marks;
-};
-
-/* A unit of one of the DENSE_SITE_FORMS. */
+/* What a form below DENSE_SITE_FORMS needs besides. The stub finds it by its head's address. */
 struct dense_site {
-    uint32_t tag; /* its form, below the distance of the match that copied it, or 0 */
-    uint32_t end; /* an address in the stub, a position on the host */
+    dense_queue *operands[2];  /* for literals, and for copies */
+    const void *copied, *late; /* the stub's code for a copy, and for a unit that has waited */
 };
 
-/* A position that can only be jumped to, and the end of a branch that does so. */
+/* The end of a unit of role DENSE_ENDING. Here and in a waiter, the stub has addresses. */
 struct dense_mark {
-    uint32_t origin;
-    uint32_t at; /* as a site's end */
+    union {
+        uint32_t position;            /* once it is passed */
+        struct dense_waiter *waiters; /* until then: the latest */
+    };
+    uint32_t caller; /* the end of the last unit whose operand named it */
 };
 
-struct dense_block {
-    struct dense_reader reader;
-    const struct dense_model *model;
-    uint8_t *part_start;
+/* A unit whose operand is a mark that still lies ahead. */
+struct dense_waiter {
+    struct dense_waiter *next; /* for the same mark */
+    union {
+        uint32_t kind;
+        const void *code; /* in the stub */
+    };
+    uint32_t word, end;
+};
+
+/* Where the loop over tokens stands. */
+struct dense_cursor {
+    uint32_t distance; /* of the last match, in bytes */
+    uint32_t head;     /* of the next unit; for bytes, the context of the next head */
     uint32_t features;
-    /* What one token leaves for the next: */
-    uint32_t distance, head_table, trace;
-    struct dense_site *next_site;
-    uint8_t *next;
-    uint8_t *end;
-    struct dense_mark *marks;
-    uint32_t marks_passed;
+    uint8_t *end, *next;
+    uint8_t *block_start, *part_start;
+};
+
+/* A model of bytes ends before `heads`. Maps hold numbers of tables. */
+struct dense_model {
+    dense_queue queues[1 + DENSE_MAX_TABLES]; /* by table */
+    union {
+        struct dense_site sites[DENSE_SITE_FORMS];
+        uint8_t byte_map[DENSE_BYTE_CONTEXTS];
+    };
+    const void *mode_code[DENSE_MODES]; /* in the stub */
+    struct dense_cursor cursor;
+    struct dense_landmarks landmarks;
+    uint32_t next_mark, last_waiter;
+    uint8_t match_map[DENSE_MATCH_CONTEXTS];
+    uint8_t open_table; /* for the top bytes of DENSE_OPEN */
+    uint8_t unit, content;
+    bool is_in_batch;
+    uint32_t margin; /* by which any of its queues may still advance */
+    struct dense_tables tables;
+
+    _Alignas(64) struct dense_head heads[DENSE_HEADS];
+    struct dense_memory memory;
+    struct dense_mark marks[DENSE_MARKS];
+    struct dense_waiter waiters[DENSE_WAITERS];
+    struct dense_form forms[DENSE_FORMS];
+    _Alignas(64) uint8_t form_of_key[];
 };
 
 struct dense_decoder {
-    struct dense_block block;
-    struct decode_job *job;
-    bool damaged;
-    uint8_t *free; /* the rest of the workspace */
-    void *topics;  /* their origin, once they are all read */
-    struct dense_landmarks landmarks;
-    struct dense_names names;
-    uint32_t *bookmarks;    /* positions of entries */
-    uint32_t last_bookmark; /* that is known */
+    struct dense_input input;
+    uint8_t *part_start, *next; /* in the output */
+    struct dense_speller speller;
+    uint8_t *queues, *queues_end;
     uint32_t model_count;
-    struct dense_model models[DENSE_MAX_MODELS];
-    struct dense_site sites[DENSE_MAX_SITES];
-    struct dense_mark marks[DENSE_MAX_SITES];
+    struct dense_model *models[DENSE_MAX_MODELS];
+#ifndef PIGGY_STUB
+    struct dense_sizes sizes;
+    const dense_half *counted; /* the input up to here is in `sizes` */
+#endif
 };
 
-/*
- * How many items may be read before asking again; none once the stream has proved damaged. The
- * last may read past the input, within DECODE_SLACK.
- */
-uint32_t dense_allowance(struct dense_decoder *decoder);
+/* Puts the input since the last call, and so much output, down to `content`. */
+static inline void dense_account(struct dense_decoder *decoder, enum dense_content content,
+                                 uint32_t output)
+{
+#ifdef PIGGY_STUB
+    (void)decoder;
+    (void)content;
+    (void)output;
+#else
+    decoder->sizes.packed[content] += 2 * (uint32_t)(decoder->input.reader.in - decoder->counted);
+    decoder->sizes.unpacked[content] += output;
+    decoder->counted = decoder->input.reader.in;
+#endif
+}
 
-/* A number about models or blocks. One above `most` is damage, and gives 0. */
-uint32_t dense_read_about(struct dense_decoder *decoder, uint32_t topic, uint32_t most);
+DENSE_INLINE uint32_t dense_take_word(dense_queue *queue)
+{
+    *queue += 4;
+    return *(const dense_word *)(*queue - 4);
+}
 
-/* Fills the workspace anew for a part. */
+/* describe.c: fills the workspace anew for a part. */
 void dense_read_models(struct dense_decoder *decoder);
 
-/* Returns whether there is such a name, and the output holds all of their list. */
-bool dense_put_name(struct dense_decoder *decoder, uint32_t index);
+/* queues.c */
+void dense_read_batch(struct dense_decoder *decoder);
 
-/* The loops: C for the host, and assembly for the stub. */
+/* Returns whether a block of this size can take from the model's queues, whatever they hold. */
+bool dense_reserve_margin(const struct dense_decoder *decoder, struct dense_model *model,
+                          uint32_t size);
 
-/* May pass `end` by 63 bytes. */
-void dense_fill_zeros(dense_word *out, const dense_word *end);
+/* The rest is in tokens.c for the host, and in bind.c and assembly for the stub. */
 
-/* Lets them prepare a model of words or of Thumb code. */
-void dense_bind(const struct dense_model *model);
+/* Prepares a model of words or of Thumb code for dense_read_units. */
+void dense_bind(struct dense_model *model);
 
 /*
- * Decodes tokens until block->next reaches `stop`; the last may write DECODE_SLACK bytes. Returns
- * 0, or stops early and returns the head of a name, or DENSE_BAD_MATCH.
+ * These decode tokens until the cursor reaches its end; the last may write DECODE_SLACK bytes.
+ * They return 0, or stop early and return DENSE_BAD_MATCH or the head of a name.
  */
-enum { DENSE_BAD_MATCH = 1 };
-uint32_t dense_read_tokens(struct dense_block *block, const uint8_t *stop);
-
-/* Lists the marks among the sites from `site` up to block->next_site. */
-void dense_list_marks(struct dense_block *block, struct dense_site *site);
-
-/* Fills in the operands of sites from `site` up to `stop`. */
-void dense_read_operands(struct dense_block *block, struct dense_site *site,
-                         struct dense_site *stop);
+uint32_t dense_read_units(struct dense_model *model);
+uint32_t dense_read_bytes(struct dense_model *model);
 
 #endif

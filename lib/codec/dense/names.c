@@ -1,6 +1,6 @@
-#include <stddef.h>
+#include "lib/codec/dense/names.h"
 
-#include "lib/codec/dense/decoder.h"
+#include <stddef.h>
 
 uint8_t *dense_spell(const uint8_t *part, const struct dense_names *names, uint32_t entry,
                      uint8_t *out)
@@ -42,23 +42,19 @@ static uint32_t skip_names(const uint8_t *part, uint32_t end, uint32_t entry, ui
     return entry;
 }
 
-bool dense_put_name(struct dense_decoder *decoder, uint32_t index)
+uint8_t *dense_put_name(struct dense_speller *speller, uint32_t index, uint8_t *out)
 {
-    struct dense_block *block = &decoder->block;
-    const struct dense_names *names = &decoder->names;
-    const uint8_t *part = block->part_start;
-    uint32_t *bookmarks = decoder->bookmarks;
+    const struct dense_names *names = &speller->names;
+    const uint8_t *part = speller->part;
+    uint32_t *bookmarks = speller->bookmarks;
     uint32_t wanted = index / DENSE_NAMES_PER_BOOKMARK;
 
-    if (index >= names->count || names->end > (uint32_t)(block->next - part))
-        return false;
-    for (; decoder->last_bookmark < wanted; decoder->last_bookmark++)
-        bookmarks[decoder->last_bookmark + 1] = skip_names(
-            part, names->end, bookmarks[decoder->last_bookmark], DENSE_NAMES_PER_BOOKMARK);
+    if (index >= names->count || names->end > (uint32_t)(out - part))
+        return NULL;
+    for (; speller->last_bookmark < wanted; speller->last_bookmark++)
+        bookmarks[speller->last_bookmark + 1] = skip_names(
+            part, names->end, bookmarks[speller->last_bookmark], DENSE_NAMES_PER_BOOKMARK);
     uint32_t entry =
         skip_names(part, names->end, bookmarks[wanted], index % DENSE_NAMES_PER_BOOKMARK);
-    uint8_t *end = dense_spell(part, names, entry, block->next);
-    if (end)
-        block->next = end;
-    return end;
+    return dense_spell(part, names, entry, out);
 }

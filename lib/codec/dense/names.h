@@ -7,7 +7,7 @@
 
 #include "lib/codec/dense/model.h"
 
-enum { DENSE_MAX_NAME = 256 };
+enum { DENSE_MAX_NAME = 256, DENSE_NAME_CODES = 256, DENSE_NAMES_PER_BOOKMARK = 8 };
 
 /* Positions in the part. All are below `end`, and so are the 256 offsets, which are aligned. */
 struct dense_names {
@@ -16,6 +16,14 @@ struct dense_names {
     uint32_t offsets; /* by code, a halfword: where in `pieces` its string is */
     uint32_t pieces;
     uint32_t end;
+};
+
+/* Finds entries by their index. A bookmark is the position of one in DENSE_NAMES_PER_BOOKMARK. */
+struct dense_speller {
+    const uint8_t *part;
+    struct dense_names names;
+    uint32_t *bookmarks;
+    uint32_t last_bookmark; /* that is known */
 };
 
 /* The entry after the one at `entry`. */
@@ -31,5 +39,8 @@ DENSE_INLINE uint32_t dense_next_name(const uint8_t *part, uint32_t entry)
  */
 uint8_t *dense_spell(const uint8_t *part, const struct dense_names *names, uint32_t entry,
                      uint8_t *out);
+
+/* The same by index. NULL also if there is no such name, or if the list is not all below `out`. */
+uint8_t *dense_put_name(struct dense_speller *speller, uint32_t index, uint8_t *out);
 
 #endif

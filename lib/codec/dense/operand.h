@@ -1,4 +1,4 @@
-/* Operands: the addresses in units, which are coded after the rest of their block is known. */
+/* Operands: the addresses in units, which are coded apart from the rest of the unit. */
 #ifndef LIB_CODEC_DENSE_OPERAND_H
 #define LIB_CODEC_DENSE_OPERAND_H
 
@@ -144,18 +144,13 @@ DENSE_INLINE uint32_t dense_operand_mask(enum dense_operand operand)
         [DENSE_THUMB_MOVW] = 0x040f70ff,     [DENSE_THUMB_MOVT] = 0x040f70ff,
     };
 
-    return masks[operand];
+    return operand < DENSE_OPERAND_KINDS ? masks[operand] : 0;
 }
 
-DENSE_INLINE enum dense_unit dense_unit_of(enum dense_operand operand)
+DENSE_INLINE uint32_t dense_with_operand(enum dense_operand operand, uint32_t word, uint32_t value,
+                                         uint32_t position)
 {
-    return operand < DENSE_THUMB_BRANCH8 ? DENSE_UNIT_WORD : DENSE_UNIT_THUMB;
-}
-
-/* Of a unit that has the operand. */
-DENSE_INLINE uint32_t dense_size_with(enum dense_operand operand)
-{
-    return operand >= DENSE_THUMB_BRANCH8 && operand <= DENSE_THUMB_LOAD ? 2 : 4;
+    return (word & ~dense_operand_mask(operand)) | dense_operand_bits(operand, value, position);
 }
 
 /* A MOVW's value is a whole address. The next MOVT to its register takes the high half. */

@@ -12,9 +12,9 @@ struct dense_reader {
 };
 
 /*
- * A model has an origin. Table n, from 1 on, is the nth below it, and values lie above it, as
- * bytes or as halfwords. A cell's low byte is 32 less the bits to read. Those, added to the rest
- * of the cell, give the index of the value above the next state.
+ * A model's tables lie around one address, their pivot. Table n, from 1 on, is the nth below it,
+ * and their values are halfwords above it. A cell's low byte is 32 less the bits to read. Those,
+ * added to the rest of the cell, give the index of the value above the next state.
  */
 typedef uint32_t dense_table[DENSE_CELLS];
 
@@ -44,32 +44,79 @@ DENSE_INLINE uint32_t dense_read_bits(struct dense_reader *reader, uint32_t top,
     return top << count | dense_read_few_bits(reader, count);
 }
 
-DENSE_INLINE uint32_t dense_read_index(struct dense_reader *reader, const void *origin,
-                                       uint32_t table)
+DENSE_INLINE const uint32_t *dense_table_at(const dense_half *pivot, uint32_t number)
 {
-    uint32_t cell = (*((const dense_table *)origin - table))[reader->state];
+    return *((const dense_table *)pivot - number);
+}
+
+DENSE_INLINE uint32_t dense_read_index(struct dense_reader *reader, const uint32_t *table)
+{
+    uint32_t cell = table[reader->state];
     uint32_t sum = (cell >> 8) + dense_read_few_bits(reader, 32 - (cell & 0xff));
 
     reader->state = sum % DENSE_CELLS;
     return sum / DENSE_CELLS;
 }
 
-DENSE_INLINE uint32_t dense_read_symbol(struct dense_reader *reader, const void *origin,
-                                        uint32_t table)
+/* An escape gives the halfword at the pivot. */
+DENSE_INLINE uint32_t dense_read_symbol(struct dense_reader *reader, const dense_half *pivot,
+                                        const uint32_t *table)
 {
-    return ((const dense_half *)origin)[dense_read_index(reader, origin, table)];
+    return pivot[dense_read_index(reader, table)];
 }
 
-/* These are in assembly in the stub. */
-uint32_t dense_read_raw(struct dense_reader *reader, uint32_t top, uint32_t count);
-uint32_t dense_read_number(struct dense_reader *reader, const void *origin, uint32_t table);
+DENSE_INLINE uint32_t dense_read_field(struct dense_reader *reader, const dense_half *pivot,
+                                       const uint32_t *table, uint32_t width)
+{
+    uint32_t index = dense_read_index(reader, table);
 
-/* Each element from `next` up to `end` is the one before it plus a number, shifted by `scale`. */
-struct dense_sums {
-    uint32_t table, scale;
-    uint32_t *next, *end;
+    return index == DENSE_ESCAPE_INDEX ? dense_read_few_bits(reader, width) : pivot[index];
+}
+
+DENSE_INLINE uint32_t dense_read_number(struct dense_reader *reader, const dense_half *pivot,
+                                        const uint32_t *table)
+{
+    uint32_t symbol = dense_read_symbol(reader, pivot, table);
+
+    return dense_read_bits(reader, symbol >> DENSE_TOP_SHIFT, dense_raw_bits(symbol));
+}
+
+/* The rest of the number that an operand's symbol begins. */
+DENSE_INLINE uint32_t dense_read_signed(struct dense_reader *reader, uint32_t symbol)
+{
+    uint32_t top = dense_sign_extend(symbol >> DENSE_TOP_SHIFT, DENSE_TAG_SHIFT - DENSE_TOP_SHIFT);
+
+    return dense_read_bits(reader, top, dense_raw_bits(symbol));
+}
+
+/* What a queue holds. The first three are the entries of a form with so many fields. */
+enum dense_item {
+    DENSE_ENTRY = 0,
+    DENSE_SYMBOL = 3, /* a halfword; the others are words */
+    DENSE_NUMBER,
+    DENSE_OPERAND,
 };
-void dense_read_sums(struct dense_reader *reader, const void *origin,
-                     const struct dense_sums *sums);
+
+/* How to read the items of one queue. */
+struct dense_recipe {
+    uint32_t item;
+    const dense_half *pivot;
+    const uint32_t *tables[3]; /* of an entry: for the next head, then for its fields */
+    uint32_t shift;            /* of the first field */
+    uint32_t widths[2];
+};
+
+DENSE_INLINE uint32_t dense_item_size(enum dense_item item)
+{
+    return item == DENSE_SYMBOL ? 2 : 4;
+}
+
+/* Reads from 1 to 65536 items, unchecked. It is in items.c for the host, in items.S for the stub.
+ */
+void dense_read_items(struct dense_reader *reader, const struct dense_recipe *recipe, void *out,
+                      uint32_t count);
+
+/* Asks for the lines of the range. In the stub, it needs FEATURE_PRELOAD. */
+void dense_preload(const void *start, const void *end);
 
 #endif

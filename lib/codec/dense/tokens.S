@@ -1,399 +1,380 @@
 /*
- * The first pass over a block: literals and matches give every unit, but for its operand.
- * decoder.h and reader.h declare these functions, and loops.c has them in C. They follow the
- * AAPCS, and make no unaligned access without FEATURE_UNALIGNED.
+ * The tokens of a block of words or of Thumb code: dense_read_units of decoder.h, which tokens.c
+ * has in C. units.h names the registers. No access is unaligned.
+ *
+ * Each head and each kind of form has its own piece of code. Between tokens, `back`, `features`,
+ * `model`, `stop` and `out` are live. A piece starts with `head`, and with that head's `entries` in
+ * r0 and its `bits` in `word`.
  */
-#include "lib/cpu_features.h"
-#include "lib/codec/dense/reader_macros.h"
+#include "lib/codec/dense/units.h"
 
-word    .req r5     @ the unit; in a match, what is left of its length
-facts   .req r6     @ of the form; in a match, the distance
-form    .req r9
-trace   .req r10    @ in its top four bits
-site    .req r11
-out     .req r12
-stop    .req lr     @ free during a match
-
-length  .req word
-distance .req facts
-source  .req cell
-
-#define FRAME_KEYS 0
-#define FRAME_MODEL 4
-#define FRAME_PART_START 8
-#define FRAME_FEATURES 12
-#define FRAME_DISTANCE 16
-#define FRAME_BLOCK 20
-#define FRAME_STOP 24
-#define FRAME_SIZE 28
-
-#define BAD_MATCH 1
-
-#define BYTE 0
-#define THUMB 1
-#define WORD 2
-
-@ Gives `distance` from the table in `cell`, or from the last match if entered at \repeat.
-.macro read_distance unit, repeat
-    read_number distance
-    str     distance, [sp, #FRAME_DISTANCE]
-.Lcheck\@:
-    ldr     symbol, [sp, #FRAME_PART_START]
-    sub     source, distance, #1
-    sub     symbol, out, symbol
-    .if \unit
-    cmp     source, symbol, lsr #\unit
-    .else
-    cmp     source, symbol
-    .endif
-    bhs     .Lfail
-    .subsection 1
-\repeat:
-    ldr     distance, [sp, #FRAME_DISTANCE]
-    b       .Lcheck\@
-    .previous
-.endm
-
-@ From `word` and `facts`, gives the trace, and the table of the next head from a map.
-.macro leave_contexts base, offset
-    and     trace, facts, word, ror facts
-    add     cell, \base, trace, lsr #28
-    ldrb    cell, [cell, #\offset]
-.endm
-
-@ Goes to the head's code, with its first map or table in `cell`.
-.macro read_head
+@ Goes to the code of the head numbered r1, unless the block is full.
+.macro dispatch
     cmp     out, stop
-    bhs     .Lstop
-    read_byte_symbol
-    add     form, origin, symbol, lsl #FORM_SHIFT
-    ldmia   form, {word, facts, cell, pc}
+    add     head, model, r1, lsl #HEAD_SHIFT
+    ldmialo head, {r0, word, pc}
+    b       .Lfull
 .endm
 
-.macro read_field width
-    read_symbol .Lescape\@
-.Lread\@:
-    .subsection 1
-.Lescape\@:
-    lsr     trace, facts, #\width
-    bl      .Lread_escaped
-    ldr     stop, [sp, #FRAME_STOP]
-    b       .Lread\@
-    .previous
+/* Units come in three shapes: word, wide and narrow. */
+
+.macro advance shape
+    .ifc \shape, narrow
+    add     out, out, #2
+    .else
+    add     out, out, #4
+    .endif
 .endm
 
-.macro read_first_field
-    ldrb    cell, [cell, trace, lsr #28]
-    read_field FACT_FIRST_WIDTH
+@ Stores `word` so that it ends at `out`. Clobbers r1.
+.macro store shape
+    .ifc \shape, word
+    str     word, [out, #-4]
+    .else
+    .ifc \shape, wide
+    lsr     r1, word, #16
+    strh    r1, [out, #-4]
+    .endif
+    strh    word, [out, #-2]
+    .endif
 .endm
 
-@ Leads into the code for a literal of \size bytes, whose head is still in `symbol`.
-.macro note_literal_site size
-    add     out, out, #\size
-    stmia   site!, {symbol, out}
-    sub     out, out, #\size
+@ Starts a literal: gives `entry`, and `word` with its fields.
+.macro begin_literal name
+    preload [r0, #QUEUE_LEAD]
+.L\name:
+    ldr     entry, [r0], #4
+    str     r0, [head]
+    bic     r1, entry, #0xff << DENSE_FIELDS_BITS
+    eor     word, word, r1
 .endm
 
-.macro store_unit unit, size
-    .if \unit == WORD
+.macro end_literal
+    lsr     r1, entry, #DENSE_FIELDS_BITS
+    dispatch
+.endm
+
+.macro store_and_end shape
+    .ifc \shape, word
     str     word, [out], #4
     .else
-    lsr     symbol, word, #16
-    .if \size == 4
-    strh    word, [out, #2]
+    .ifc \shape, wide
+    lsr     r1, word, #16
+    strh    r1, [out], #2
     .endif
-    strh    symbol, [out], #\size
+    strh    word, [out], #2
     .endif
+    end_literal
 .endm
 
-@ The code for literals. Without fields, the contexts that they leave are known in advance.
-.macro literals name, unit, size
-    .if \size == 4
-.L\name\()_two_fields_site:
-    note_literal_site \size
-.L\name\()_two_fields:
-    read_first_field
-    lsr     trace, facts, #FACT_FIRST_SHIFT
-    orr     word, word, symbol, lsl trace
-    and     cell, word, #0xf0000
-    add     cell, form, cell, lsr #16
-    ldrb    cell, [cell, #FORM_SECOND_MAP]
-    read_field FACT_SECOND_WIDTH
-    orr     word, word, symbol
-    b       .L\name\()_store
-    .endif
-.L\name\()_one_field_site:
-    note_literal_site \size
-.L\name\()_one_field:
-    read_first_field
-    .if \size == 4
-    lsr     trace, facts, #FACT_FIRST_SHIFT
-    orr     word, word, symbol, lsl trace
+@ The literals that are no sites.
+.macro literals shape
+    begin_literal \shape
+    store_and_end \shape
+
+    begin_literal \shape\()_patch
+    .ifc \shape, word
+    ldr     r1, [out, back]
     .else
-    orr     word, word, symbol, lsl #16
+    ldrh    r1, [out, back]
+    .ifc \shape, wide
+    add     r2, out, back
+    ldrh    r2, [r2, #2]
+    orr     r1, r2, r1, lsl #16
     .endif
-.L\name\()_store:
-    store_unit \unit, \size
-    leave_contexts form, FORM_HEAD_MAP
-.L\name\()_head:
-    read_head
-.L\name\()_no_field_site:
-    note_literal_site \size
-.L\name\()_no_field:
-    store_unit \unit, \size
-    lsl     trace, facts, #28 - FACT_FIXED_TRACE
-    read_head
+    .endif
+    eor     word, word, r1
+    store_and_end \shape
+
+    .ifnc \shape, narrow
+    begin_literal \shape\()_open
+    ldrb    r2, [model, #AT(MODEL_OPEN_TABLE)]
+    take_from r2, ldrb, r1, 2, r0
+    eor     word, word, r1, lsl #DENSE_FIELDS_BITS
+    store_and_end \shape
+    .endif
 .endm
 
-@ Turns `distance` into what the tags of a match's sites share.
-.macro make_tag
-    lsl     distance, distance, #8
-    orr     distance, distance, #TAG_COPIED
-.endm
+#include "lib/codec/dense/insert.h"
 
-@ Notes a copied unit whose form is in `symbol`.
-.macro note_copied_site
-    cmp     symbol, #DENSE_SITE_FORMS
-    orrlo   form, symbol, distance
-    stmialo site!, {form, out}
-.endm
-
-.macro matches name, unit
-.L\name\()_long_repeat:
-    bl      .Lread_length
-    b       .L\name\()_repeat
-.L\name\()_long_match:
-    bl      .Lread_length
-.L\name\()_match:
-    read_distance \unit, .L\name\()_repeat
-    ldr     lr, [sp, #FRAME_KEYS]
-    .if \unit == WORD
-    sub     source, out, distance, lsl #2
-    make_tag
-1:  ldr     trace, [source], #4
-    ldrb    symbol, [lr, trace, lsr #16]
-    str     trace, [out], #4
-    note_copied_site
-    subs    length, length, #1
-    bne     1b
-    mov     word, trace
+@ Takes an operand of \family from the site's queue at \queue, and puts it into `word` by \insert.
+.macro fill_in queue, family, shape, insert
+    .if \family == HIGH_HALVES
+    locate_high_half \shape
+    ldr     value, [r2]
+    cmp     value, #0
+    movne   r1, #0
+    strne   r1, [r2]
+    bne     .Linsert\@
+    .endif
+    ldr     spare, [head, #AT(MODEL_SITES + \queue)]
+    add     r2, model, #AT(MODEL_FAMILIES + \family * FAMILY_SIZE)
+    ldr     r1, [spare]
+    ldr     value, [r1], #4
+    str     r1, [spare]
+    .if \queue == SITE_OPERANDS
+    bl      dense_resolve_item
+    .elseif \family == CALLS
+    tst     value, #MODE_MASK
+    bne     .Lresolve\@
+    copied_target_of_\shape
+    b       .Linsert\@
+.Lresolve\@:
+    bl      dense_resolve_item
     .else
-    lsl     cell, distance, #1
-    make_tag
-1:  ldrh    trace, [out, -cell]
-    strh    trace, [out], #2
-    cmp     trace, #DENSE_FIRST_WIDE_KEY << 4
-    ldrhhs  form, [out, -cell]
-    strhhs  form, [out], #2
-    andhs   form, form, #0xd000
-    addhs   trace, trace, form, lsl #1
-    ldrb    symbol, [lr, trace, lsr #4]
-    note_copied_site
-    subs    length, length, #1
-    bne     1b
-    cmp     trace, #DENSE_FIRST_WIDE_KEY << 4
-    ldrh    word, [out, #-2]
-    ldrhhs  trace, [out, #-4]
-    orr     word, word, trace, lsl #16
+    ands    spare, value, #MODE_MASK
+    .ifc \insert, movw
+    bne     .Lresolve\@
+    locate_high_half \shape
+    str     spare, [r2]
     .endif
-    add     form, origin, symbol, lsl #FORM_SHIFT
-    ldr     facts, [form, #FORM_FACTS]
-    ldr     stop, [sp, #FRAME_STOP]
-    add     form, origin, symbol, lsl #4
-    add     form, form, #HEAD_MAPS_AFTER_MATCH
-    leave_contexts form, 0
-    read_head
+    beq     .Lfilled\@
+.Lresolve\@:
+    bl      dense_resolve_item
+    .endif
+.Linsert\@:
+    insert_\insert \shape
+.Lfilled\@:
 .endm
 
-.macro literal_code name
-    code    .L\name\()_no_field
-    code    .L\name\()_no_field_site
-    code    .L\name\()_one_field
-    code    .L\name\()_one_field_site
+@ Completes a site whose end is at `out`, and passes the mark there if it \ends.
+.macro complete queue, shape, ends, family, insert
+    .ifnb \family
+    fill_in \queue, \family, \shape, \insert
+    .endif
+    store   \shape
+    .if \ends
+    bl      dense_pass_mark
+    .endif
 .endm
 
-.macro token_code name
-    code    .L\name\()_match
-    code    .L\name\()_long_match
-    code    .L\name\()_repeat
-    code    .L\name\()_long_repeat
-    literal_code \name
-    code    .L\name\()_two_fields
-    code    .L\name\()_two_fields_site
+@ The code of a kind of site: as a literal; as a copy, for which the loop of a match leaves `word`,
+@ or for a wide unit its halves in `word` and r2; and for when the mark that it waited for is passed.
+.macro site name, shape, ends, family, insert
+    begin_literal \name
+    advance \shape
+    complete SITE_OPERANDS, \shape, \ends, \family, \insert
+    end_literal
+.Lcopied_\name:
+    .ifc \shape, wide
+    orr     word, r2, word, lsl #16
+    .endif
+    complete SITE_COPIED_OPERANDS, \shape, \ends, \family, \insert
+    subs    length, length, #1
+    .ifc \shape, word
+    bne     .Lword_copy
+    .else
+    bne     .Lthumb_copy
+    .endif
+    b       .Lmatch_done
+.Llate_\name:
+    .ifnb \family
+    .if \family < ADDRESSES
+    insert_\insert \shape
+    store   \shape
+    .endif
+    .endif
+    b       dense_next_waiter
 .endm
 
-    .text
-    .balign 4
-    .global dense_token_code
-dense_token_code:
-    token_code thumb
-    token_code word
-    literal_code narrow
+@ Gives `back` for a match of \reach. Fails unless the source is in the part.
+.macro take_distance reach, shift
+    ldr     r2, [head, #HEAD_NEXT]
+    ldr     spare, [model, #AT(MODEL_PART_START)]
+    ldr     r1, [r2]
+    .ifc \reach, far
+    ldr     lr, [model, #AT(MODEL_BLOCK_START)]
+    .endif
+    sub     spare, out, spare
+    ldr     r0, [r1], #4
+    str     r1, [r2]
+    .ifc \reach, far
+    sub     lr, out, lr
+    add     r0, r0, lr, lsr #\shift
+    .else
+    try_preload [r1, #QUEUE_LEAD]
+    .endif
+    rsb     back, r0, #0
+    sub     r0, r0, #1
+    lsl     back, back, #\shift
+    cmp     r0, spare, lsr #\shift
+    bhs     .Lfail
+.endm
 
-function dense_fill_zeros
-    push    {r4-r8, lr}
-    .irp zero, r2, r3, r4, r5, r6, r7, r8, lr
-    mov     \zero, #0
+#define SOURCE_LEAD 24 /* most matches end within this */
+
+@ Far distances count from the start of the block, and all come from one queue. So the source of
+@ the next far match is known a match ahead, and can be on its way. Clobbers r1 and r2.
+.macro preload_next_source shift
+    ldr     r2, [head, #HEAD_NEXT]
+    ldr     r1, [r2]
+    ldr     r2, [model, #AT(MODEL_BLOCK_START)]
+    preload [r1, #QUEUE_LEAD]
+    ldr     r1, [r1, #4]
+    sub     r2, r2, r1, lsl #\shift
+    preload [r2]
+    preload [r2, #SOURCE_LEAD]
+.endm
+
+.macro long_match name
+.L\name\()_long:
+    bl      .Ltake_length
+    b       .L\name
+.endm
+
+@ Matches start with their length, or 0 for a long one, in `word`.
+.macro matches unit, shift
+    long_match \unit\()_near
+    long_match \unit\()_repeat
+    long_match \unit\()_far
+.L\unit\()_far_long_preloading:
+    bl      .Ltake_length
+.L\unit\()_far_preloading:
+    preload_next_source \shift
+.L\unit\()_far:
+    take_distance far, \shift
+    b       .L\unit\()_repeat
+.L\unit\()_near:
+    take_distance near, \shift
+.L\unit\()_repeat:
+    mov     length, word
+    add     keys, model, #AT(MODEL_KEYS)
+.endm
+
+@ Goes to the copied unit's code if its form, in r1, is a site's. Gives `head`.
+.macro branch_if_site
+    cmp     r1, #DENSE_SITE_FORMS
+    add     head, model, r1, lsl #HEAD_SHIFT
+    ldrlo   pc, [head, #AT(MODEL_SITES + SITE_COPIED)]
+.endm
+
+.macro match_code unit
+    code    .L\unit\()_near
+    code    .L\unit\()_near
+    code    .L\unit\()_near_long
+    code    .L\unit\()_near_long
+    code    .L\unit\()_far
+    code    .L\unit\()_far_preloading
+    code    .L\unit\()_far_long
+    code    .L\unit\()_far_long_preloading
+    code    .L\unit\()_repeat
+    code    .L\unit\()_repeat
+    code    .L\unit\()_repeat_long
+    code    .L\unit\()_repeat_long
+.endm
+
+.macro plain_code unit, names:vararg
+    .irp name, \names
+    two_ways_in .L\name
+    code    .Lcopied_plain_\unit
+    code    .Llate_word_return
     .endr
-1:  stmia   r0!, {r2-r8, lr}
-    stmia   r0!, {r2-r8, lr}
-    cmp     r0, r1
-    blo     1b
-    pop     {r4-r8, pc}
+.endm
 
-function dense_read_raw
-    push    {r0-r2, r4-r8, lr}
-    ldmia   sp, {r4, word, symbol}
-    ldmia   r4, {bits, count, in, state}
-    read_bits word, symbol
-    b       .Lreturn_number
+.macro site_code names:vararg
+    .irp name, \names
+    two_ways_in .L\name
+    code    .Lcopied_\name
+    code    .Llate_\name
+    .endr
+.endm
 
-function dense_read_number
-    push    {r0-r2, r4-r8, lr}
-    mov     origin, r1
-    mov     cell, r2
-    ldmia   r0, {bits, count, in, state}
-    bl      .Lread_number
-.Lreturn_number:
-    ldr     cell, [sp], #12
-    stmia   cell, {bits, count, in, state}
-    mov     r0, word
-    pop     {r4-r8, pc}
+    .global dense_kind_code, dense_match_code
+dense_kind_code:
+    plain_code word, word, word_open, word_patch
+    site_code word_return, pointer, arm_jump, arm_branch, arm_call, arm_load, arm_movw, arm_movt
+    plain_code thumb, wide, wide_open, wide_patch
+    site_code wide_return, wide_jump, wide_branch, wide_call, wide_movw, wide_movt
+    plain_code thumb, narrow, narrow_patch
+    site_code narrow_return, narrow_jump, narrow_branch, narrow_load
+    .if . - dense_kind_code != 8 * DENSE_KINDS
+    .error  "a kind is missing"
+    .endif
+dense_match_code:
+    match_code thumb
+    match_code word
 
-function dense_read_sums
-    push    {r0, r4-r11, lr}
-    mov     origin, r1
-    ldmia   r2, {r9-r12}
-    ldmia   r0, {bits, count, in, state}
-    ldr     r6, [r11, #-4]
-    b       2f
-1:  mov     cell, r9
-    bl      .Lread_number
-    add     r6, r6, word, lsl r10
-    str     r6, [r11], #4
-2:  cmp     r11, r12
-    blo     1b
-    pop     {cell}
-    stmia   cell, {bits, count, in, state}
+@ In: r0 the model. Out: r0. Clobbers r1-r3 and r12.
+function dense_read_units
+    push    {r4-r11, lr}
+    add     model, r0, #MODEL_HEADS
+    sub     r2, model, #-AT(MODEL_CURSOR)
+    ldmia   r2, {r0, r1, features, stop, out}
+    rsb     back, r0, #0
+    dispatch
+.Lfull:
+    rsb     r0, back, #0
+    sub     r2, model, #-AT(MODEL_CURSOR)
+    stmia   r2, {r0, r1, features, stop, out}
+    mov     r0, #0
     pop     {r4-r11, pc}
 
-.Lread_number:
-    read_number word
-    mov     pc, lr
-
-@ The low four bits of `trace` are the field's width, less one.
-.Lread_escaped:
-    refill
-    and     trace, trace, #15
-    add     trace, trace, #1
-    read_few_bits symbol, trace
-    mov     pc, lr
-
-@ Gives `length`, and the table of the match's distance in `cell`.
-.Lread_length:
-    ldr     cell, [sp, #FRAME_MODEL]
-    mov     trace, lr
-    ldrb    facts, [cell, #MODEL_MATCH_MAP]
-    ldrb    cell, [cell, #MODEL_MATCH_MAP + DENSE_SHORT_LENGTHS]
-    bl      .Lread_number
-    sub     symbol, length, #1
-    cmp     symbol, #DENSE_MAX_UNIT_MATCH
-    mov     cell, facts
-    movlo   pc, trace
+@ Gives a long match's length in `word`, or fails. Clobbers r1 and r2.
+.Ltake_length:
+    ldrb    r2, [model, #AT(MODEL_MATCH_MAP + DENSE_LENGTH_CONTEXT)]
+    take_from r2, ldr, word, 4, r1
+    sub     r1, word, #1
+    cmp     r1, #DENSE_MAX_UNIT_MATCH
+    movlo   pc, lr
 .Lfail:
-    mov     r0, #BAD_MATCH
-    b       .Lreturn
-
-.Lstop:
-    mov     symbol, #0
-.Lreturn_symbol:
-    ldr     form, [sp, #FRAME_BLOCK]
-    ldr     distance, [sp, #FRAME_DISTANCE]
-    stmia   form, {bits, count, in, state}
-    add     form, form, #BLOCK_DISTANCE
-    stmia   form, {distance, cell, trace, site, out}
-    mov     r0, symbol
-.Lreturn:
-    add     sp, sp, #FRAME_SIZE
+    mov     r0, #DENSE_BAD_MATCH
     pop     {r4-r11, pc}
 
-function dense_read_tokens
-    push    {r0, r1, r4-r11, lr}
-    mov     stop, r1
-    add     form, r0, #BLOCK_MODEL
-    ldmia   r0, {bits, count, in, state}
-    ldmia   form, {r4-r6, r7, r8, trace, site, out}
-    push    {r4-r7}
-    mov     cell, r8
-    ldr     symbol, [r4, #MODEL_KEYS]
-    push    {symbol}
-    ldr     symbol, [r4, #MODEL_UNIT]
-    ldr     origin, [r4]
-    cmp     symbol, #THUMB
-    beq     .Lthumb_head
-    bhi     .Lword_head
-    b       .Lbyte_head
+    literals word
+    matches word, DENSE_WORD_SHIFT
+.Lword_copy:
+    ldr     word, [out, back]
+    add     out, out, #4
+    ldrb    r1, [keys, word, lsr #16]
+    branch_if_site
+.Lcopied_plain_word:
+    subs    length, length, #1
+    str     word, [out, #-4]
+    bne     .Lword_copy
+@ In: `head` is that of the last unit's form.
+.Lmatch_done:
+    ldr     r2, [head, #HEAD_NEXT]
+    ldr     r0, [r2]
+    ldrb    r1, [r0], #2
+    str     r0, [r2]
+    try_preload [r0, #QUEUE_LEAD]
+    dispatch
 
-    literals narrow, THUMB, 2
-    literals thumb, THUMB, 4
-    matches thumb, THUMB
-    literals word, WORD, 4
-    matches word, WORD
+    site    word_return, word, 1
+    site    pointer, word, 0, ADDRESSES, pointer
+    site    arm_jump, word, 1, BRANCHES, arm_branch
+    site    arm_branch, word, 0, BRANCHES, arm_branch
+    site    arm_call, word, 0, CALLS, arm_branch
+    site    arm_load, word, 0, LOADS, arm_load
+    site    arm_movw, word, 0, ADDRESSES, movw
+    site    arm_movt, word, 0, HIGH_HALVES, movt
 
-.Lbyte_literal:
-    ldrb    cell, [origin, symbol]
-    strb    symbol, [out], #1
-.Lbyte_head:
-    cmp     out, stop
-    bhs     .Lstop
-    read_symbol
-    cmp     symbol, #DENSE_BYTE_MATCH
-    blo     .Lbyte_literal
-    and     length, symbol, #DENSE_MAX_BYTE_MATCH - 1
-    add     length, length, #1
-    cmp     symbol, #DENSE_BYTE_REPEAT
-    bhs     .Lbyte_rare
-    ldr     cell, [sp, #FRAME_MODEL]
-    cmp     length, #DENSE_SHORT_LENGTHS
-    addlo   cell, cell, length
-    ldrb    cell, [cell, #MODEL_MATCH_MAP]
-    read_distance BYTE, .Lbyte_repeat
-    add     length, out, length         @ now the end; the loops may pass it by 15 bytes
-    ldr     symbol, [sp, #FRAME_FEATURES]
-    sub     source, out, distance
-    cmp     distance, #4
-    blo     2f
-    tst     symbol, #FEATURE_UNALIGNED
-    bne     3f
-1:  .rept 2
-    .irp byte, distance, symbol, form, trace
-    ldrb    \byte, [source], #1
-    .endr
-    .irp byte, distance, symbol, form, trace
-    strb    \byte, [out], #1
-    .endr
-    .endr
-    cmp     out, length
-    blo     1b
-    b       .Lbyte_copied
-3:  .rept 4
-    ldr     symbol, [source], #4
-    str     symbol, [out], #4
-    .endr
-    cmp     out, length
-    blo     3b
-.Lbyte_copied:
-    ldrb    symbol, [length, #-1]
-    mov     out, length
-    add     symbol, symbol, #256
-    ldrb    cell, [origin, symbol]
-    b       .Lbyte_head
-.Lbyte_rare:
-    cmp     symbol, #DENSE_BYTE_NAME
-    blo     .Lbyte_repeat
-    b       .Lreturn_symbol
-2:  ldrb    symbol, [source], #1
-    strb    symbol, [out], #1
-    cmp     out, length
-    blo     2b
-    b       .Lbyte_copied
+    literals narrow
+    literals wide
+    matches thumb, DENSE_THUMB_SHIFT
+.Lthumb_copy:
+    ldrh    word, [out, back]
+    strh    word, [out], #2
+    cmp     word, #DENSE_FIRST_WIDE_KEY << 4
+    ldrhhs  r2, [out, back]
+    lsr     r1, word, #2
+    strhhs  r2, [out], #2
+    andhs   r1, r2, #0xd000             @ as in dense_key
+    addhs   r1, word, r1, lsl #1
+    ldrb    r1, [keys, r1, lsr #4]
+    branch_if_site
+.Lcopied_plain_thumb:
+    subs    length, length, #1
+    bne     .Lthumb_copy
+    b       .Lmatch_done
+
+    site    wide_return, wide, 1
+    site    wide_jump, wide, 1, BRANCHES, branch24
+    site    wide_branch, wide, 0, BRANCHES, branch20
+    site    wide_call, wide, 0, CALLS, branch24
+    site    wide_movw, wide, 0, ADDRESSES, movw
+    site    wide_movt, wide, 0, HIGH_HALVES, movt
+    site    narrow_return, narrow, 1
+    site    narrow_jump, narrow, 1, BRANCHES, branch11
+    site    narrow_branch, narrow, 0, BRANCHES, branch8
+    site    narrow_load, narrow, 0, LOADS, thumb_load
