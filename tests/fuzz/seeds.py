@@ -92,7 +92,7 @@ def seeds():
         + [b"vendor" + inputs.machine_id_prefix(1234) + zimage]
         + [old_kernels.old_zimage(old, old_wrapper, order=order) for order in "<>"],
         "piggy": [without_code(pack(IMAGE + DTB, "--codec", name, "--cmdline", "a=b", "--drop-arg",
-                                   "c", "--write-reg", "4=5")) for name in CODECS],
+                                    "c", "--write-reg", "4=5")) for name in CODECS],
         "uimage": [inputs.uimage(zimage + DTB), inputs.multi_uimage(b"tiny", b"rd", DTB),
                    inputs.uimage(inputs.compress("gzip", IMAGE), compression=1)],
         "fit": [inputs.fit(b"tiny", DTB), inputs.fit(zimage, DTB, algorithm="sha1"),
