@@ -1,5 +1,7 @@
 #include "host/kernel/extent.h"
 
+#include <endian.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "host/kernel/kernel.h"
@@ -115,11 +117,18 @@ bool extent_find(const struct stext *stext, struct extent *extent)
 struct optional extent_data_end(const struct stext *stext, const struct extent *extent)
 {
     struct code code = stext->code;
-    size_t size = MIN(code.bytes.size, extent->bss_start);
+    struct span image = span_slice(code.bytes, 0, extent->bss_start);
+    uint32_t end_addr = extent->link_addr + extent->bss_end;
+    uint32_t stored = code.order == ORDER_LITTLE ? htole32(end_addr) : htobe32(end_addr);
     struct optional data_end = {0};
 
-    for (size_t at = POOL_REACH; at < size; at += 4) {
-        if (code_data(code, at) != extent->link_addr + extent->bss_end)
+    for (size_t at = POOL_REACH; at < image.size; at++) {
+        const uint8_t *match = memmem(image.data + at, image.size - at, &stored, sizeof stored);
+
+        if (!match)
+            break;
+        at = (size_t)(match - image.data);
+        if (at % sizeof stored != 0)
             continue;
         for (size_t near = at - POOL_REACH; near <= at + POOL_REACH; near += 4) {
             uint32_t offset = code_data(code, near) - extent->link_addr;
