@@ -7,6 +7,7 @@ from qemu.bench.results import Results, Wrapper
 
 PANEL_WIDTH, PANEL_HEIGHT, COLUMNS = 440, 340, 2
 LEFT, RIGHT, TOP, BOTTOM = 56, 420, 40, 290
+LINE_HEIGHT = 12
 PIGGY, LINUX, GRID, INK = "#c2255c", "#5c6773", "#e4e7eb", "#22272e"
 
 
@@ -71,7 +72,9 @@ def _panel(results: Results) -> Iterator[str]:
         for codec, wrapper in wrappers.items():
             x, y = axes.point(wrapper)
             yield _dot(x, y, colour)
-            yield _text(x, y + label_drop, codec, colour=colour)
+            # A variant lies close to its codec, so its options go on the line below.
+            *stem, label = codec.split(maxsplit=1)
+            yield _text(x, y + label_drop + LINE_HEIGHT * len(stem), label, colour=colour)
 
 
 def plot(all_results: Sequence[Results]) -> str:
