@@ -1,11 +1,10 @@
 /* The EFI program: code and constants, entered at its first byte, at any multiple of 8. */
 OUTPUT_ARCH(arm)
-ENTRY(efi_main)
+ENTRY(program_header)
 
 SECTIONS
 {
     .text 0 : {
-        HIDDEN(program_start = .);
         *(.text.entry)
         *(.text* .rodata*)
         HIDDEN(program_end = .);
@@ -13,5 +12,5 @@ SECTIONS
     .data : { *(.data .data.* .bss .bss.* COMMON .got .rel.*) }
 }
 
-ASSERT(efi_main == 0 && ALIGNOF(.text) <= 8, "the packer could not place the EFI program")
+ASSERT(program_header == 0 && ALIGNOF(.text) <= 8, "the packer could not place the EFI program")
 ASSERT(SIZEOF(.data) == 0, "the EFI program has variables or relocations")

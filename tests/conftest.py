@@ -8,7 +8,7 @@ import pytest
 from qemu import sample
 from qemu.build import ROOT, built, locked
 
-pytest.register_assert_rewrite("booting", "commands", "loaders")
+pytest.register_assert_rewrite("booting", "commands", "loaders", "uefi")
 
 CODECS = sorted(path.parent.name for path in ROOT.glob("lib/codec/*/build.mk"))
 

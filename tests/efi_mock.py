@@ -6,6 +6,7 @@ from collections import namedtuple
 from dataclasses import dataclass, field, replace
 
 from booting import PAGE, Boot
+from efi_devices import Devices, Outcome
 
 from qemu import checker, sample
 from qemu.boards import CORES, KIB, MIB, Board
@@ -20,9 +21,9 @@ NO_MACHINE_ID, LOAD_ERROR = 0xFFFFFFFF, 0x80000001
 BRANCH_OFFSET = 0x20
 RAM_SIZE = 24 * MIB
 # Offsets in RAM of what the firmware holds. The image is last, and may reach to the end.
-FIRMWARE, SCRIPT, STACK_TOP, OPTIONS, TREE, OFFERED, IMAGE = (
-    22 * MIB + offset * KIB for offset in (0, 16, 64, 64, 96, 128, 256))
-SCRIPT_INPUT, SCRIPT_OUTPUT = struct.Struct("<21I"), struct.Struct("<4I")
+FIRMWARE, SCRIPT, DEVICES, STACK_TOP, OPTIONS, TREE, OFFERED, IMAGE = (
+    22 * MIB + offset * KIB for offset in (0, 16, 24, 64, 64, 96, 128, 256))
+SCRIPT_INPUT, SCRIPT_OUTPUT = struct.Struct("<15I"), struct.Struct("<4I")
 
 Region = namedtuple("Region", "type span virtual")
 
@@ -56,7 +57,7 @@ class Firmware:
     virtual_map_status: int = 0
     failing_allocation: int = 0  # counted from 1
     stale_maps: int = 0
-    switches: tuple = (0,) * 6
+    devices: Devices = field(default_factory=Devices)
 
     def layout(self, **fields):
         return replace(Layout(self.board, RAM_SIZE, initrd_at=None, bootargs="from-tree"), **fields)
@@ -79,12 +80,12 @@ class Firmware:
             options = (options + "\0").encode("utf-16-le")
         script = SCRIPT_INPUT.pack(
             at(STACK_TOP), at(IMAGE) + entry, at(IMAGE), len(image), at(OPTIONS + 1), len(options),
-            at(TREE) if tree else 0, at(OFFERED) if self.offered else 0, len(self.offered or b""),
+            at(DEVICES), at(OFFERED) if self.offered else 0, len(self.offered or b""),
             self.initrd_status, self.virtual_map_status, self.failing_allocation, self.stale_maps,
-            *self.switches, at(0), RAM_SIZE // PAGE) + bytes(SCRIPT_OUTPUT.size) + self.page_types()
+            at(0), RAM_SIZE // PAGE) + bytes(SCRIPT_OUTPUT.size) + self.page_types()
         blobs = {FIRMWARE: built("guest/efi-firmware.bin").read_bytes(), SCRIPT: script,
                  OPTIONS + 1: options + b"xx", TREE: tree, OFFERED: self.offered, IMAGE: image,
-                 **self.others}
+                 DEVICES: self.devices.pack(at(DEVICES), tree and at(TREE)), **self.others}
         return Setup(self.board, {at(offset): blob for offset, blob in blobs.items() if blob},
                      at(FIRMWARE), r2=at(SCRIPT), ram_size=RAM_SIZE, state=self.state, timeout=300)
 
@@ -100,6 +101,7 @@ class EfiBoot(Boot):
         self.status, _, self.late_calls, _ = SCRIPT_OUTPUT.unpack(
             result.read(output_at, SCRIPT_OUTPUT.size))
         self.page_types = result.read(output_at + SCRIPT_OUTPUT.size, RAM_SIZE // PAGE)
+        self.devices = Outcome(result.read, layout.address(DEVICES))
 
     def chosen(self, name):
         cells = re.search(rf"linux,uefi-{name} = <(.*)>", tree_source(self.tree))[1].split()
@@ -113,6 +115,10 @@ class EfiBoot(Boot):
                 for offset in range(0, len(data), self.chosen("mmap-desc-size")))
         return [Region(kind, range(start, start + count * PAGE), virtual)
                 for kind, start, virtual, count in rows]
+
+    @property
+    def runtime_regions(self):
+        return [region for region in self.memory_map if region.type in (RUNTIME_CODE, RUNTIME_DATA)]
 
     def verdicts(self):
         """The checker's, on the same boot: up to the copy of the zImage, and from there on."""

@@ -3,8 +3,9 @@ import struct
 
 import pytest
 from booting import PAGE, boot, overlap
-from efi_mock import (BOOT_DATA, FIRMWARE, NO_MACHINE_ID, RAM_SIZE, RESERVED, RUNTIME_CODE,
-                      RUNTIME_DATA, EfiBoot, Firmware)
+from efi_devices import STORED, VOLATILE, Devices
+from efi_mock import (BOOT_DATA, FIRMWARE, NO_MACHINE_ID, RAM_SIZE, RESERVED, RUNTIME_DATA, EfiBoot,
+                      Firmware)
 from inputs import flipped
 
 from qemu import sample
@@ -19,7 +20,6 @@ pytest_plugins = ["commands"]
 RAM = CORES["cortex-a15"].ram_base
 OWN_TREE = device_tree(CORES["cortex-a15"], [range(0, PAGE)], more='model = "packed";')
 UNSUPPORTED, DEVICE_ERROR = 0x80000003, 0x80000007
-VOLATILE, STORED = 6, 7  # attributes of a variable
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_entry_follows_the_input_unless_told(cli, zimage, image):
 
 def test_only_images_with_the_entry_pay_for_it(zimage, codec):
     plain, efi = (zimage(*option, codec=codec).read_bytes() for option in ([], ["--efi"]))
-    program = built("kits/efi.bin").read_bytes()
+    program = built("kits/efi.bin").read_bytes()[12:]  # the packer fills in its header
     assert 0 <= len(efi) - len(plain) - len(program) < KIB and program in efi
     assert program[:64] not in plain
 
@@ -105,10 +105,11 @@ def test_right_on_real_caches(image, core, state):
 
 @pytest.mark.parametrize("options, bootargs", [
     ("root=é€\U0001f416 quiet", None), ("x=" + "long" * 700, None),
+    ("a=\udc00".encode("utf-16-le", "surrogatepass"), "a=\ufffd"),
     ("one line\nanother", "one line"), ("no NUL".encode("utf-16-le") + b"!", "no NUL"),
     ("", "from-tree"), (b"", "from-tree"),
     (bytes.fromhex("4eac0881119f594d850ee21a522c59b2"), "from-tree")],
-    ids=["unicode", "long", "lines", "unterminated", "empty", "absent", "binary"])
+    ids=["unicode", "long", "half a pair", "lines", "unterminated", "empty", "absent", "binary"])
 def test_load_options(image, options, bootargs):
     EfiBoot(image, Firmware(options=options)).assert_booted(bootargs=bootargs or options)
 
@@ -121,11 +122,17 @@ def test_boot_settings_apply(cli, image):
     assert "done, booting the kernel" in result.run.console
 
 
-@pytest.mark.parametrize("tree", [{}, None], ids=["over the firmware's", "alone"])
+@pytest.mark.parametrize("tree", [{}, None, flipped(OWN_TREE, 9)],
+                         ids=["over the firmware's", "alone", "beside a broken one"])
 def test_packed_tree(with_tree, tree):
     result = EfiBoot(with_tree, Firmware(tree=tree))
     result.assert_booted()
     assert result.report.text("model") == "packed"
+
+
+@pytest.mark.parametrize("tree, model", [({}, "test board"), (None, "packed")])
+def test_tree_that_came_with_the_input_serves_only_for_want_of_another(cli, image, tree, model):
+    assert EfiBoot(cli.pack(image + OWN_TREE), Firmware(tree=tree)).report.text("model") == model
 
 
 def test_no_initrd(image):
@@ -149,8 +156,15 @@ def test_initrd_named_by_address_is_left_alone(image):
     options = f"initrd={RAM + at:#x},{len(INITRD)}"
     firmware = Firmware(options=options, offered=None, others={at: INITRD})
     EfiBoot(image, firmware).assert_booted(bootargs=options, initrd=False)
-    firmware.taken = {range(0, MIB): RESERVED}
-    EfiBoot(image, firmware).assert_returned("no room")
+
+
+@pytest.mark.parametrize("claim", [range(0, RAM_SIZE), range(RAM_SIZE, RAM_SIZE + PAGE)],
+                         ids=["all RAM", "outside the map"])
+def test_stale_initrd_is_no_obstacle(image, claim):
+    tree = device_tree(CORES["cortex-a15"], [], initrd=range(RAM + claim.start, RAM + claim.stop))
+    EfiBoot(image, Firmware(tree=tree)).assert_booted()
+    assert EfiBoot(image, Firmware(tree=tree, offered=None)).report["initrd_start"] == \
+        RAM + claim.start
 
 
 @pytest.mark.parametrize("obstacle, base", [
@@ -177,19 +191,15 @@ def test_map_in_many_pieces(image):
         assert not any(overlap(hole, bank) for bank in result.report.banks)
 
 
-def runtime_regions(result):
-    return [region for region in result.memory_map if region.type in (RUNTIME_CODE, RUNTIME_DATA)]
-
-
 def test_runtime_services_get_virtual_addresses(image):
-    code, data = runtime_regions(EfiBoot(image))
+    code, data = EfiBoot(image).runtime_regions
     assert (code.virtual, data.virtual) == (0x20000000, 0x20000000 + len(code.span))
 
 
 def test_boots_without_runtime_services_if_they_will_not_move(image):
     result = EfiBoot(image, Firmware(virtual_map_status=UNSUPPORTED))
     result.assert_booted()
-    assert [region.virtual for region in runtime_regions(result)] == [2**64 - 1] * 2
+    assert [region.virtual for region in result.runtime_regions] == [2**64 - 1] * 2
 
 
 def test_map_that_changes_at_the_last_moment(image):
@@ -197,18 +207,21 @@ def test_map_that_changes_at_the_last_moment(image):
     EfiBoot(image, Firmware(stale_maps=99)).assert_returned("80000002 leaving boot services")
 
 
+OFF, ON = (VOLATILE, b"\0"), (VOLATILE, b"\1")
+
+
 @pytest.mark.parametrize("switches, is_on", [
-    ((0, 0, 0, 0, 0, 0), False), ((VOLATILE, 0, VOLATILE, 0, 0, 0), False),
-    ((VOLATILE, 1, VOLATILE, 1, 0, 0), False), ((VOLATILE, 1, VOLATILE, 0, 0, 0), True),
-    ((VOLATILE, 1, VOLATILE, 0, VOLATILE, 1), False),
-    ((VOLATILE, 1, VOLATILE, 0, STORED, 1), True)],
+    ([], False), ([OFF, OFF], False), ([ON, ON], False), ([ON, OFF], True), ([ON, OFF, ON], False),
+    ([ON, OFF, (STORED, b"\1")], True)],
     ids=["unsupported", "off", "setup", "on", "waived by shim", "forged waiver"])
 def test_secure_boot_is_reported(image, switches, is_on):
-    assert EfiBoot(image, Firmware(switches=switches)).chosen("secure-boot") == 2 + is_on
+    devices = Devices(variables=dict(zip(["SecureBoot", "SetupMode", "MokSBStateRT"], switches)))
+    assert EfiBoot(image, Firmware(devices=devices)).chosen("secure-boot") == 2 + is_on
 
 
 def test_named_tree_is_ignored_under_secure_boot(image):
-    result = EfiBoot(image, Firmware(options="dtb=other", switches=(VOLATILE, 1, 0, 0, 0, 0)))
+    devices = Devices(variables={"SecureBoot": ON})
+    result = EfiBoot(image, Firmware(options="dtb=other", devices=devices))
     result.assert_booted(bootargs="dtb=other")
     assert "dtb= is ignored" in result.run.complaint
 
@@ -224,14 +237,21 @@ def test_damage_returns_to_the_firmware(cli, with_tree):
 @pytest.mark.parametrize("fault, cause", [
     ({"tree": None}, "no DTB from the firmware"),
     ({"tree": flipped(OWN_TREE, 9)}, "broken DTB at 41618000"),
-    ({"initrd_status": DEVICE_ERROR}, "EFI error 80000007 loading the initrd"),
-    ({"offered": None, "options": "initrd=/a/b"}, r"EFI error 80000002 reading \\a\\b"),
-    ({"taken": {range(MIB, 17 * MIB): BOOT_DATA}}, "no room: the kernel needs 00[0-9a-f]{6} free"),
-    ({"taken": {range(2 * MIB, FIRMWARE - 100 * KIB): BOOT_DATA}, "offered": bytes(120 * KIB)},
-     "no room for an initrd of 0001e000 bytes in 40200000-70000000")],
-    ids=["no tree", "broken tree", "initrd", "no volume", "kernel's room", "initrd's room"])
+    ({"options": "dtb=/a/b"}, r"EFI error 80000002 reading \\a\\b"),
+    ({"taken": {range(MIB, 17 * MIB): BOOT_DATA}}, "no room: the kernel needs 00[0-9a-f]{6} free")],
+    ids=["no tree", "broken tree", "no volume", "kernel's room"])
 def test_failure_returns_to_the_firmware(image, fault, cause):
     EfiBoot(image, Firmware(**fault)).assert_returned(cause)
+
+
+@pytest.mark.parametrize("fault, cause", [
+    ({"initrd_status": DEVICE_ERROR}, "EFI error 80000007 loading the initrd"),
+    ({"taken": {range(2 * MIB, FIRMWARE - 100 * KIB): BOOT_DATA}, "offered": bytes(120 * KIB)},
+     "no room for an initrd of 0001e000 bytes in 40200000-70000000")], ids=["error", "no room"])
+def test_boots_without_an_initrd_that_fails_to_load(image, fault, cause):
+    result = EfiBoot(image, Firmware(**fault))
+    result.assert_booted(initrd=False)
+    assert cause in result.run.complaint
 
 
 def test_any_allocation_may_fail(image):

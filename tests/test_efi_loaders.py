@@ -1,12 +1,12 @@
 """The EFI entry under EDK2, U-Boot and GRUB, and signed with sbsign."""
 import re
 import shutil
-import subprocess
 import zlib
 
 import pytest
 from conftest import CODECS
-from loaders import RAM_SIZE, add_dtb, final_report, recipe, u_boot
+from loaders import add_dtb, final_report, recipe, u_boot
+from uefi import disk, edk2
 
 from qemu import debian, linux, sample
 from qemu.boards import BOARDS
@@ -14,42 +14,10 @@ from qemu.build import built
 from qemu.entry import SCTLR_C, SCTLR_M
 from qemu.handoff import device_tree
 from qemu.layout import INITRD
-from qemu.machine import Machine
 
-pytest_plugins = ["commands"]
+pytest_plugins = ["commands", "uefi"]
 
-EDK2 = "/usr/share/AAVMF/AAVMF32_CODE.fd"
 GRUB = "efi/boot/bootarm.efi"
-
-
-def tool(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout
-
-
-@pytest.fixture(scope="session")
-def signed(once):
-    """signed(PATH) is the path of a signed copy, which sbverify has accepted."""
-    key = once("key", lambda path: tool(
-        "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
-        "-keyout", path, "-out", path))
-
-    def sign(source, path):
-        done = subprocess.run(["sbsign", "--key", key, "--cert", key, "--output", path, source],
-                              capture_output=True, text=True, check=True, timeout=60)
-        assert "warning" not in done.stderr, "the signature may leave out part of the file"
-        assert "verification OK" in tool("sbverify", "--cert", key, path)
-    return lambda source: once(("signed", source), lambda path: sign(source, path))
-
-
-@pytest.fixture
-def volume(tmp_path):
-    """The files of the boot medium."""
-    (tmp_path / "volume").mkdir()
-    return tmp_path / "volume"
-
-
-def edk2(board, *arguments):
-    return Machine(board, RAM_SIZE, ["-bios", EDK2, "-boot", "menu=on,splash-time=0", *arguments])
 
 
 def bootefi(file, bootargs="${bootargs}", tree="${fdtcontroladdr}"):
@@ -68,8 +36,7 @@ def start(loader, name, volume):
         return edk2(board, "-kernel", volume / "zImage", "-initrd", volume / "initrd",
                     "-append", board.linux.bootargs)
     if loader == "edk2-grub":
-        return edk2(board, "-drive", f"if=none,id=disk,format=raw,snapshot=on,file=fat:{volume}",
-                    "-device", "virtio-blk-device,drive=disk")
+        return edk2(board, *disk(volume))
     add_dtb(name, volume)
     if loader == "bootz":
         return u_boot(name, volume, recipe("U-Boot: bootz", "u-boot"))
@@ -138,18 +105,26 @@ def test_firmware_goes_on_after_each_failure(cli, zimage, volume):
     (volume / "damaged").write_bytes(whole[:middle] + b"damage" + whole[middle + 6:])
     (volume / "misplaced").write_bytes(cli.pack(whole, "--zreladdr", "0x90008000"))
     (volume / "whole").write_bytes(whole)
-    (volume / "empty").touch()
     with u_boot("virt", volume, "") as machine:
         for file, bootargs, outcome in [
                 ("damaged", "quiet", "piggy: payload damaged"),
                 ("misplaced", "quiet", "piggy: no room"),
-                ("whole", "initrd=absent", "piggy: EFI error 8000000e reading absent"),
-                ("whole", "dtb=empty", "piggy: broken DTB"), ("whole", "quiet", "Booting")]:
+                ("whole", "dtb=absent", "piggy: EFI error 8000000e reading absent"),
+                ("whole", "dtb=damaged", "piggy: broken DTB"), ("whole", "quiet", "Booting")]:
             machine.expect("=> ")
             machine.type(bootefi(file, bootargs).replace("mmc", "virtio") + "\n")
             machine.expect(outcome)
         machine.wait()
     assert sample.Report(machine.semihosting)["start"] == 0x40000000 + sample.TEXT_OFFSET
+
+
+def test_boot_goes_on_without_files_that_linux_does_without(zimage, volume):
+    shutil.copy(zimage("--efi"), volume / "zImage")
+    (volume / "empty").touch()
+    with u_boot("virt", volume, bootefi("zImage", "initrd=absent dtb=empty")) as machine:
+        machine.wait()
+        assert not final_report(machine).text("initrd_start")
+    assert "8000000e reading absent" in machine.console and "file is empty" in machine.console
 
 
 @pytest.mark.parametrize("has_tree", [False, True])

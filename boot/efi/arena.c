@@ -32,7 +32,13 @@ static void lay_out(struct arena *arena, const struct layout *layout, uint32_t z
         (struct range){arena->range.end, address_add(layout->base, layout->lowmem_size)};
 }
 
-static bool find_free_ram(const struct arena *arena, struct range_set *free,
+/*
+ * The tree and the command line may claim RAM that is free to the firmware. Linux's stub knows
+ * nothing of such claims, and they may be stale: so they are kept clear of only where that can be.
+ */
+enum { UNCLAIMED, FREE_TO_FIRMWARE, KINDS_OF_FREE };
+
+static bool find_free_ram(const struct arena *arena, struct range_set free[KINDS_OF_FREE],
                           struct firmware *firmware)
 {
     const struct tree_source *tree = arena->tree;
@@ -41,64 +47,76 @@ static bool find_free_ram(const struct arena *arena, struct range_set *free,
     if (!memory_map_read(arena->map, firmware))
         return false;
     memory_map_ram(arena->map, &without_kernel.ram, &without_kernel.free);
+    free[FREE_TO_FIRMWARE] = without_kernel.free;
     tree_reserve(&tree->params, &tree->index, &without_kernel);
-    *free = without_kernel.free;
-    range_set_remove(free, range_rounded(tree->initrd, PAGE_BYTES));
-    range_set_remove(free, range_rounded(tree->cmdline_initrd, PAGE_BYTES));
+    free[UNCLAIMED] = without_kernel.free;
+    range_set_remove(&free[UNCLAIMED], range_rounded(tree->initrd, PAGE_BYTES));
+    range_set_remove(&free[UNCLAIMED], range_rounded(tree->cmdline_initrd, PAGE_BYTES));
     return true;
 }
 
-static bool find_place(struct arena *arena, struct layout *layout, const struct piggy_header *stub,
-                       uint32_t tree_capacity, const struct range_set *free)
+/* Above the text offset, or a free place for the kernel could have its base far below the RAM. */
+static uint32_t base_alignment(const struct piggy_header *stub)
 {
+    uint32_t alignment = has_trait(TRAIT_TAKES_ANY_BASE) ? BASE_ALIGNMENT : SAFE_BASE_ALIGNMENT;
+
+    while (alignment < stub->size.text_offset && alignment < SAFE_BASE_ALIGNMENT)
+        alignment *= 2;
+    return alignment;
+}
+
+static bool find_place(struct arena *arena, struct layout layout, const struct piggy_header *stub,
+                       const struct range_set *free)
+{
+    uint32_t tree_capacity = trees_capacity(arena->tree), step = base_alignment(stub);
+
     for (;;) {
-        lay_out(arena, layout, stub->zimage.end, tree_capacity);
+        lay_out(arena, &layout, stub->zimage.end, tree_capacity);
         if (arena->tree_addr >= ADDRESS_LIMIT - SECTION_BYTES)
             return false;
         if (range_set_contains(free, arena->range))
             return true;
         if (format_descriptor(stub)->flags & FLAG_FIXED_ZRELADDR)
             return false;
-        layout->base += SAFE_BASE_ALIGNMENT;
-        layout->zreladdr = address_add(layout->zreladdr, SAFE_BASE_ALIGNMENT);
+        layout.base += step;
+        layout.zreladdr = address_add(layout.zreladdr, step);
     }
 }
 
 bool arena_allocate(struct arena *arena, const struct image *image, struct firmware *firmware)
 {
-    uint32_t tree_capacity = trees_capacity(arena->tree);
-    struct range_set free;
+    struct range_set free[KINDS_OF_FREE];
     struct layout layout;
 
-    if (!find_free_ram(arena, &free, firmware))
+    if (!find_free_ram(arena, free, firmware))
         return false;
-    layout_start(&layout, image->stub, 0, &free, BASE_FROM_LOAD_ADDRESS);
-    lay_out(arena, &layout, image->stub->zimage.end, tree_capacity);
-
-    struct range first_choice = arena->range;
-
-    if (find_place(arena, &layout, image->stub, tree_capacity, &free))
-        return firmware_claim(firmware, arena->range);
+    layout_start(&layout, image->stub, 0, &(struct range_set){0}, BASE_FROM_LOAD_ADDRESS);
+    for (int kind = 0; kind < KINDS_OF_FREE; kind++) {
+        if (find_place(arena, layout, image->stub, &free[kind]))
+            return firmware_claim(firmware, arena->range);
+    }
+    lay_out(arena, &layout, image->stub->zimage.end, trees_capacity(arena->tree));
     if (format_descriptor(image->stub)->flags & FLAG_FIXED_ZRELADDR)
         return firmware_fail(firmware, "no room: --zreladdr needs %08x-%08x to be free",
-                             first_choice.start, first_choice.end);
+                             arena->range.start, arena->range.end);
     return firmware_fail(firmware, "no room: the kernel needs %08x free bytes in a row",
-                         range_size(first_choice));
+                         range_size(arena->range));
 }
 
 void *arena_allocate_initrd(struct arena *arena, uint32_t size, struct firmware *firmware)
 {
     struct range bounds = arena->lowmem_above;
-    struct range_set free;
+    struct range_set free[KINDS_OF_FREE];
 
-    if (!find_free_ram(arena, &free, firmware))
+    if (!find_free_ram(arena, free, firmware))
         return NULL;
-    struct range pages = range_set_take(&free, bounds, next_page(size), PAGE_BYTES);
+    for (int kind = 0; kind < KINDS_OF_FREE; kind++) {
+        struct range pages = range_set_take(&free[kind], bounds, next_page(size), PAGE_BYTES);
 
-    if (range_is_empty(pages)) {
-        firmware_say(firmware, "no room for an initrd of %08x bytes in %08x-%08x", size,
-                     bounds.start, bounds.end);
-        return NULL;
+        if (!range_is_empty(pages))
+            return firmware_claim(firmware, pages) ? pointer_to(pages.start) : NULL;
     }
-    return firmware_claim(firmware, pages) ? pointer_to(pages.start) : NULL;
+    firmware_say(firmware, "no room for an initrd of %08x bytes in %08x-%08x", size, bounds.start,
+                 bounds.end);
+    return NULL;
 }

@@ -29,12 +29,18 @@ static efi_status open_file(const struct image *image, const struct firmware *fi
 
 static efi_status read_whole(struct efi_file *file, uint8_t *buffer, uint32_t size)
 {
-    uint32_t read = size;
     efi_status status = file->set_position(file, 0);
 
-    if (status == EFI_SUCCESS && size) /* U-Boot fails to read nothing from ext4 */
-        status = file->read(file, &read, buffer);
-    return status == EFI_SUCCESS && read != size ? EFI_END_OF_FILE : status;
+    /* Firmware may read less than it is asked to. U-Boot fails to read nothing from ext4. */
+    for (uint32_t done = 0; status == EFI_SUCCESS && done < size;) {
+        uint32_t read = size - done;
+
+        status = file->read(file, &read, buffer + done);
+        if (status == EFI_SUCCESS && !read)
+            return EFI_END_OF_FILE;
+        done += read;
+    }
+    return status;
 }
 
 static efi_status join(struct joined *joined, struct efi_file *file)

@@ -4,6 +4,7 @@
 
 #include "boot/cpu/arm.h"
 #include "boot/efi/files.h"
+#include "boot/efi/tpm.h"
 
 struct offer {
     struct load_file *source;
@@ -49,33 +50,55 @@ static bool ask_for_offer(struct offer *offer, const struct firmware *firmware)
     return status == EFI_NOT_FOUND || check(firmware, status);
 }
 
-bool initrd_load(struct range *initrd, struct arena *arena, const struct image *image,
-                 struct firmware *firmware)
+/* From the offer or the files. Empty if there are none, or after a failure. */
+static struct range fetch(struct arena *arena, const struct image *image, struct firmware *firmware)
 {
+    const struct range none = {0, 0};
     struct offer offer;
 
     if (!ask_for_offer(&offer, firmware))
-        return false;
+        return none;
     uint32_t size = offer.size;
 
-    if (!size && !files_read(image, firmware, "initrd=", NULL, &size))
-        return false;
-    if (!size && (range_is_empty(*initrd) || range_contains(arena->lowmem_above, *initrd)))
-        return true;
-    void *place = arena_allocate_initrd(arena, size ? size : range_size(*initrd), firmware);
-    bool is_loaded = true;
+    if (!size && (!files_read(image, firmware, "initrd=", NULL, &size) || !size))
+        return none;
+    void *place = arena_allocate_initrd(arena, size, firmware);
 
     if (!place)
-        return false;
-    if (offer.size) {
-        is_loaded =
-            check(firmware, offer.source->load(offer.source, offer.path, false, &size, place));
-    } else if (size) {
-        is_loaded = files_read(image, firmware, "initrd=", place, &size);
-    } else {
-        size = range_size(*initrd);
-        memcpy(place, pointer_to(initrd->start), size);
+        return none;
+    bool is_loaded =
+        offer.size
+            ? check(firmware, offer.source->load(offer.source, offer.path, false, &size, place))
+            : files_read(image, firmware, "initrd=", place, &size);
+
+    return is_loaded ? range_at(address_of(place), size) : none;
+}
+
+/* A range that is not RAM is stale. It cannot be read, and Linux ignores it. */
+static void move_to_lowmem(struct range *initrd, struct arena *arena, struct firmware *firmware)
+{
+    struct range_set usable, free;
+    uint32_t size = range_size(*initrd);
+
+    memory_map_ram(arena->map, &usable, &free);
+    if (range_contains(arena->lowmem_above, *initrd) || !range_set_contains(&usable, *initrd))
+        return;
+    void *place = arena_allocate_initrd(arena, size, firmware);
+
+    if (place)
+        *initrd = range_at(address_of(memmove(place, pointer_to(initrd->start), size)), size);
+}
+
+void initrd_load(struct range *initrd, struct arena *arena, const struct image *image,
+                 struct firmware *firmware)
+{
+    struct range fetched = fetch(arena, image, firmware);
+
+    if (!range_is_empty(fetched)) {
+        *initrd = fetched;
+        if (!has_trait(TRAIT_UNMEASURED_INITRD))
+            tpm_measure_initrd(fetched, firmware);
+    } else if (!range_is_empty(*initrd)) {
+        move_to_lowmem(initrd, arena, firmware);
     }
-    *initrd = range_at(address_of(place), size);
-    return is_loaded;
 }

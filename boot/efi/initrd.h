@@ -4,9 +4,11 @@
 
 #include "boot/efi/arena.h"
 
-/* Puts it where the stub will leave it be, and says where in *initrd, which starts as the tree's.
+/*
+ * Puts it where Linux can read it, and says where in *initrd, which starts as the tree's. After a
+ * failure, which it prints, that is left as it was: the kernel may find its root without one.
  */
-bool initrd_load(struct range *initrd, struct arena *arena, const struct image *image,
+void initrd_load(struct range *initrd, struct arena *arena, const struct image *image,
                  struct firmware *firmware);
 
 #endif

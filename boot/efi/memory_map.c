@@ -4,12 +4,11 @@ enum {
     /* Linux maps the runtime services as a process. With any split, those have this much. */
     RUNTIME_START = 0x20000000,
     RUNTIME_END = 0x3f000000,
+    RUNTIME_STEP = 2 << 20, /* between the places that a random start is chosen from */
     /* A timer, or a handler of the exit itself, may change the map after we have read it. */
     EXIT_ATTEMPTS = 4,
     LAST_GROWTH = PAGE_BYTES, /* by then, nothing may be allocated */
 };
-
-#define NO_VIRTUAL_ADDRESS UINT64_MAX /* Linux then does without runtime services */
 
 static struct memory_descriptor *descriptor_at(const struct memory_map *map, uint32_t offset)
 {
@@ -54,8 +53,7 @@ void memory_map_ram(const struct memory_map *map, struct range_set *usable, stru
         const struct memory_descriptor *descriptor = descriptor_at(map, offset);
         uint32_t type = descriptor->type;
 
-        if ((descriptor->attributes & (MEMORY_WRITE_BACK | MEMORY_SPECIFIC_PURPOSE)) !=
-            MEMORY_WRITE_BACK)
+        if (!(descriptor->attributes & MEMORY_WRITE_BACK))
             continue;
         if (type == MEMORY_CONVENTIONAL)
             range_set_add(free, range_of(descriptor));
@@ -79,10 +77,8 @@ bool memory_map_finish(struct memory_map *map, const struct firmware *firmware)
 }
 
 /* Leaves no gaps, so that a driver's code and data, which are neighbours, stay so. */
-static bool assign_addresses(const struct memory_map *map)
+static uint64_t assign_addresses(const struct memory_map *map, uint64_t next)
 {
-    uint64_t next = RUNTIME_START;
-
     for (uint32_t offset = 0; offset < map->size; offset += map->descriptor_size) {
         struct memory_descriptor *descriptor = descriptor_at(map, offset);
 
@@ -91,15 +87,35 @@ static bool assign_addresses(const struct memory_map *map)
             next += descriptor->page_count * PAGE_BYTES;
         }
     }
-    return next <= RUNTIME_END;
+    return next;
 }
 
-void memory_map_move_runtime(const struct memory_map *map, const struct firmware *firmware)
+void memory_map_move_runtime(const struct memory_map *map, uint16_t chance,
+                             const struct firmware *firmware)
 {
-    if (assign_addresses(map) && firmware->system->runtime->set_virtual_address_map(
-                                     map->size, map->descriptor_size, map->descriptor_version,
-                                     map->descriptors) == EFI_SUCCESS)
-        return;
+    uint64_t end = assign_addresses(map, RUNTIME_START);
+
+    if (end <= RUNTIME_END) {
+        uint32_t places = (RUNTIME_END - (uint32_t)end) / RUNTIME_STEP + 1;
+
+        assign_addresses(map, RUNTIME_START + (chance * places >> 16) * RUNTIME_STEP);
+        if (firmware->system->runtime->set_virtual_address_map(map->size, map->descriptor_size,
+                                                               map->descriptor_version,
+                                                               map->descriptors) == EFI_SUCCESS)
+            return;
+    }
+    /* Linux then does without runtime services. */
     for (uint32_t offset = 0; offset < map->size; offset += map->descriptor_size)
-        descriptor_at(map, offset)->virtual_start = NO_VIRTUAL_ADDRESS;
+        descriptor_at(map, offset)->virtual_start =
+            has_trait(TRAIT_ZERO_IS_UNMAPPED) ? 0 : UINT64_MAX;
+}
+
+void memory_map_keep_runtime(const struct memory_map *map)
+{
+    for (uint32_t offset = 0; offset < map->size; offset += map->descriptor_size) {
+        struct memory_descriptor *descriptor = descriptor_at(map, offset);
+
+        if (descriptor->attributes & MEMORY_RUNTIME)
+            descriptor->virtual_start = descriptor->physical_start;
+    }
 }

@@ -18,7 +18,12 @@ void memory_map_ram(const struct memory_map *map, struct range_set *usable, stru
 /* Ends boot services, and brings the map up to date. */
 bool memory_map_finish(struct memory_map *map, const struct firmware *firmware);
 
-/* After that: gives the runtime services the addresses at which Linux will call them. */
-void memory_map_move_runtime(const struct memory_map *map, const struct firmware *firmware);
+/*
+ * After that, one of these tells Linux where to call the runtime services. The first moves them,
+ * the further up the greater `chance` is; the second leaves them at their physical addresses.
+ */
+void memory_map_move_runtime(const struct memory_map *map, uint16_t chance,
+                             const struct firmware *firmware);
+void memory_map_keep_runtime(const struct memory_map *map);
 
 #endif

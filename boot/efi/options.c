@@ -1,6 +1,9 @@
 #include "boot/efi/options.h"
 
+#include "lib/image/format.h"
+
 enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SURROGATE_BITS = 10 };
+enum { REPLACEMENT_CHARACTER = 0xfffd };
 
 static uint16_t peek(struct options options)
 {
@@ -39,7 +42,7 @@ static char *put_utf8(char *text, uint32_t code)
     return text;
 }
 
-const char *options_in_utf8(struct options options, struct firmware *firmware)
+char *options_in_utf8(struct options options, struct firmware *firmware)
 {
     char *line = firmware_allocate(firmware, options.count * 3 + 1);
     char *end = line;
@@ -52,11 +55,29 @@ const char *options_in_utf8(struct options options, struct firmware *firmware)
         if ((high | low) >> SURROGATE_BITS == 0) {
             code = 0x10000 + (high << SURROGATE_BITS | low);
             take(&options);
+        } else if (high >> SURROGATE_BITS < 2) { /* half of a pair */
+            code = REPLACEMENT_CHARACTER;
         }
         end = put_utf8(end, code);
     }
     *end = '\0';
     return line;
+}
+
+void options_shorten(char *line, const struct firmware *firmware)
+{
+    uint32_t last_gap = 0;
+    bool is_quoted = false;
+
+    for (uint32_t i = 0; i < MAX_CMDLINE_SIZE; i++) {
+        if (!line[i])
+            return;
+        is_quoted ^= line[i] == '"';
+        if (!is_quoted && (uint8_t)line[i] <= ' ')
+            last_gap = i;
+    }
+    line[last_gap] = '\0';
+    firmware_say(firmware, "the command line is too long: cut to %u bytes", last_gap);
 }
 
 /* Consumes one argument. `initrd=ADDR,SIZE` names memory, and is for the kernel. */

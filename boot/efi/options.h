@@ -15,7 +15,10 @@ struct options {
 struct options options_of(const struct loaded_image *loaded);
 
 /* Returns NULL on failure. */
-const char *options_in_utf8(struct options options, struct firmware *firmware);
+char *options_in_utf8(struct options options, struct firmware *firmware);
+
+/* Cuts a line that the kernel would cut anyway, but between two arguments. */
+void options_shorten(char *line, const struct firmware *firmware);
 
 /* Takes from `rest` the next argument that is `key`, such as "initrd=", and the path of a file. */
 bool options_next_path(struct options *rest, const char *key, uint16_t path[PATH_CAPACITY]);

@@ -20,6 +20,7 @@ struct guid {
 };
 
 enum { ALLOCATE_ANY_PAGES = 0, ALLOCATE_ADDRESS = 2 };
+enum { LOCATE_BY_PROTOCOL = 2 };
 
 enum {
     MEMORY_LOADER_CODE = 1,
@@ -27,13 +28,13 @@ enum {
     MEMORY_BOOT_SERVICES_CODE = 3,
     MEMORY_BOOT_SERVICES_DATA = 4,
     MEMORY_CONVENTIONAL = 7,
+    MEMORY_ACPI_RECLAIM = 9, /* Linux keeps it as it is, also across kexec */
 };
 
 #define MEMORY_WRITE_BACK (1ULL << 3)
-#define MEMORY_SPECIFIC_PURPOSE (1ULL << 18)
 #define MEMORY_RUNTIME (1ULL << 63)
 
-enum { VARIABLE_NON_VOLATILE = 1 };
+enum { VARIABLE_NON_VOLATILE = 1, VARIABLE_FOR_BOOT = 2, VARIABLE_FOR_RUNTIME = 4 };
 
 /* The firmware's may be longer. */
 struct memory_descriptor {
@@ -60,17 +61,29 @@ struct boot_services {
     efi_status (*free_pages)(uint64_t addr, uint32_t count);
     efi_status (*get_memory_map)(uint32_t *size, void *map, uint32_t *key,
                                  uint32_t *descriptor_size, uint32_t *descriptor_version);
-    void *unused_1[11];
+    efi_status (*allocate_pool)(uint32_t type, uint32_t size, void **memory);
+    efi_status (*free_pool)(void *memory);
+    void *unused_1[9];
     efi_status (*handle_protocol)(void *handle, const struct guid *protocol, void *interface);
     void *unused_2[3];
     efi_status (*locate_device_path)(const struct guid *protocol, const struct device_path **path,
                                      void **handle);
-    void *unused_3[5];
+    efi_status (*install_table)(const struct guid *name, void *table);
+    void *unused_3[4];
     efi_status (*exit_boot_services)(void *image, uint32_t map_key);
+    void *get_monotonic_count;
+    efi_status (*stall)(uint32_t microseconds);
+    void *unused_4[2];
+    efi_status (*disconnect_controller)(void *handle, void *driver, void *child);
+    void *unused_5[4];
+    efi_status (*locate_handles)(uint32_t how, const struct guid *protocol, void *key,
+                                 uint32_t *count, void ***handles);
+    efi_status (*locate_protocol)(const struct guid *protocol, void *registration, void *interface);
 };
 
 _Static_assert(offsetof(struct boot_services, handle_protocol) == 24 + 4 * 16, "service 16");
 _Static_assert(offsetof(struct boot_services, exit_boot_services) == 24 + 4 * 26, "service 26");
+_Static_assert(offsetof(struct boot_services, locate_protocol) == 24 + 4 * 37, "service 37");
 
 struct runtime_services {
     struct table_header header;
@@ -80,6 +93,21 @@ struct runtime_services {
     void *convert_pointer;
     efi_status (*get_variable)(const uint16_t *name, const struct guid *vendor,
                                uint32_t *attributes, uint32_t *size, void *data);
+    void *get_next_variable_name;
+    efi_status (*set_variable)(const uint16_t *name, const struct guid *vendor, uint32_t attributes,
+                               uint32_t size, const void *data);
+};
+
+enum { SERVICE_SET_VIRTUAL_ADDRESS_MAP = 1 << 7 };
+
+struct runtime_properties {
+    uint16_t version, size;
+    uint32_t services; /* those that still work after boot services */
+};
+
+struct text_input {
+    void *reset;
+    efi_status (*read_key)(struct text_input *self, uint32_t *key);
 };
 
 struct text_output {
@@ -97,7 +125,9 @@ struct system_table {
     struct table_header header;
     void *vendor;
     uint32_t firmware_revision;
-    void *input_handle, *input, *output_handle;
+    void *input_handle;
+    struct text_input *input;
+    void *output_handle;
     struct text_output *output;
     void *error_handle, *error;
     struct runtime_services *runtime;

@@ -8,6 +8,7 @@
 #include "host/container/input.h"
 #include "host/container/uimage.h"
 #include "host/kernel/image.h"
+#include "host/pack/efi_traits.h"
 #include "lib/plan/plan.h"
 
 enum {
@@ -58,6 +59,17 @@ static struct optional ram_needed(const struct found_kernel *found)
         kernel->text_offset.known && kernel->bss_size.known && size <= UINT32_MAX, (uint32_t)size};
 }
 
+static void report_efi_traits(struct report *report, uint32_t traits)
+{
+    struct bytes list = {0};
+
+    for (unsigned i = 0; efi_trait_name(i); i++)
+        if (traits >> i & 1)
+            bytes_print(&list, "%s%s", list.size ? "," : "", efi_trait_name(i));
+    report_text(report, "efi_traits", bytes_text(list));
+    bytes_free(&list);
+}
+
 static void report_kernel(struct report *report, const struct found_kernel *found)
 {
     static const char *const orders[] = {
@@ -79,6 +91,8 @@ static void report_kernel(struct report *report, const struct found_kernel *foun
     if (kernel->refusal)
         report_text(report, "unsupported", kernel->refusal);
     report_flag(report, "efi_entry", found->zimage && found->zimage->has_efi_entry);
+    if (found->zimage && found->zimage->has_efi_entry)
+        report_efi_traits(report, efi_stub_traits(found));
     free(version);
 }
 

@@ -1,6 +1,9 @@
 #include "host/cli/pack_options.h"
 
+#include <string.h>
+
 #include "host/cli/arguments.h"
+#include "host/pack/efi_traits.h"
 #include "host/pack/losses.h"
 #include "host/pack/request.h"
 
@@ -33,6 +36,18 @@ static void read_discard(void *field, const char *name, const char *text)
     *(unsigned *)field |= 1U << parse_choice(name, text, loss_name);
 }
 
+static void read_efi_traits(void *field, const char *name, const char *text)
+{
+    struct bytes list = {0};
+    uint32_t traits = 0;
+
+    bytes_print(&list, "%s", text);
+    for (char *rest = *text ? (char *)list.data : NULL; rest;)
+        traits |= 1U << parse_choice(name, strsep(&rest, ","), efi_trait_name);
+    bytes_free(&list);
+    *(struct optional *)field = (struct optional){.known = true, .value = traits};
+}
+
 const struct command_option kernel_options[] = {
     {"codec", "NAME", "dense (the default), gzip, lz4 or xz", read_codec, FIELD(codec)},
     {"smallest", NULL, "with dense, give up some boot time for the least size", read_flag,
@@ -63,6 +78,8 @@ const struct command_option file_options[] = {
     {"efi", NULL, "make it an EFI application too; the default if the input is one", read_flag,
      FIELD(adds_efi_entry)},
     {"no-efi", NULL, "leave out the EFI entry", read_flag, FIELD(drops_efi_entry)},
+    {"efi-traits", "LIST", "how the EFI entry behaves; by default as the input's", read_efi_traits,
+     FIELD(efi_traits)},
     {"stream", "FILE", "use this compressed Image rather than compress it", read_text,
      FIELD(stream_path)},
     {"reset", NULL, "forget the boot settings that the input has", read_flag,

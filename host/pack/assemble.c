@@ -92,7 +92,7 @@ bool assemble_zimage(const struct recipe *recipe, struct packed *packed)
     uint32_t payload_offset = (uint32_t)zimage->size;
     uint32_t size_word_offset = append_payload(zimage, recipe);
     if (recipe->has_efi_entry)
-        efi_add_program(zimage);
+        efi_add_program(zimage, recipe->efi_traits, recipe->kernel.image);
 
     struct piggy_header *header = (struct piggy_header *)zimage->data;
     header->zimage.end = (uint32_t)zimage->size;

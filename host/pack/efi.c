@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/container/zimage.h"
+#include "host/pack/efi_traits.h"
 #include "lib/image/pe.h"
 
 enum {
@@ -55,10 +56,13 @@ static uint32_t rounded_up(uint32_t size, uint32_t unit)
     return size + (-size & (unit - 1));
 }
 
+static uint32_t program_offset(const struct piggy_header *header)
+{
+    return rounded_up(header->size.size_word_offset + (uint32_t)sizeof(uint32_t), ZIMAGE_ALIGNMENT);
+}
+
 static struct pe_header make_pe_header(const struct piggy_header *header, uint32_t section_size)
 {
-    uint32_t program_offset =
-        rounded_up(header->size.size_word_offset + (uint32_t)sizeof(uint32_t), ZIMAGE_ALIGNMENT);
     /* The loader clears the rest of the last page, where the program looks for a tree. */
     uint32_t memory_size = rounded_up(section_size, PE_SECTION_ADDR);
     struct pe_header pe = {
@@ -69,7 +73,7 @@ static struct pe_header make_pe_header(const struct piggy_header *header, uint32
                  .characteristics = FILE_EXECUTABLE | FILE_32_BIT | FILE_DEBUG_STRIPPED},
         .optional = {.magic = MAGIC_PE32,
                      .code_size = section_size,
-                     .entry_addr = PE_SECTION_ADDR + program_offset - PE_HEADERS_SIZE,
+                     .entry_addr = PE_SECTION_ADDR + program_offset(header) - PE_HEADERS_SIZE,
                      .code_addr = PE_SECTION_ADDR,
                      .section_alignment = PE_SECTION_ADDR,
                      .file_alignment = PE_HEADERS_SIZE,
@@ -90,15 +94,31 @@ static struct pe_header make_pe_header(const struct piggy_header *header, uint32
     return pe;
 }
 
-void efi_add_program(struct bytes *zimage)
+void efi_add_program(struct bytes *zimage, uint32_t stub_traits, struct span image)
 {
     struct zimage_header *header = (struct zimage_header *)zimage->data;
+    struct bytes options = {0};
+    uint32_t traits = stub_traits | efi_kernel_traits(image, &options);
+    size_t traits_offset = zimage->size + offsetof(struct efi_program_header, traits);
 
     header->nops[0] = header->nops[1] = EFI_NOP;
     header->pe_offset = PE_OFFSET;
     bytes_append(zimage, efi_program, (uintptr_t)efi_program_end - (uintptr_t)efi_program);
+    memcpy(zimage->data + traits_offset, &traits, sizeof traits);
+    bytes_append(zimage, bytes_text(options), options.size + 1);
+    bytes_free(&options);
     /* Inside the zImage, so that a tree can still be appended with cat. */
     bytes_align(zimage, PE_HEADERS_SIZE);
+}
+
+uint32_t efi_program_traits(const struct piggy_header *header)
+{
+    struct span zimage = {(const uint8_t *)header, header->zimage.end};
+    struct span program = span_from(zimage, program_offset(header));
+
+    return span_le32(program, offsetof(struct efi_program_header, magic)) == EFI_PROGRAM_MAGIC
+               ? span_le32(program, offsetof(struct efi_program_header, traits))
+               : 0;
 }
 
 void efi_add_headers(struct bytes *file)

@@ -6,7 +6,10 @@
 #include "lib/image/format.h"
 
 /* Once the stream is there, and before anything is summed. */
-void efi_add_program(struct bytes *zimage);
+void efi_add_program(struct bytes *zimage, uint32_t stub_traits, struct span image);
+
+/* Of an image with the entry, whose sums have been checked. */
+uint32_t efi_program_traits(const struct piggy_header *header);
 
 /* Last, when the sums and the appended trees are there too. */
 void efi_add_headers(struct bytes *file);

@@ -1,5 +1,6 @@
 #include "host/pack/pack.h"
 
+#include "host/pack/efi_traits.h"
 #include "host/pack/job.h"
 #include "host/util/failure.h"
 #include "host/util/progress.h"
@@ -20,6 +21,13 @@ static bool check_new_text_offset(const struct pack *pack)
 
 static bool settle_recipe(struct pack *pack)
 {
+    struct optional efi_traits = pack->request->efi_traits;
+
+    if (efi_traits.value && !pack->recipe.has_efi_entry)
+        return failure("--efi-traits needs the EFI entry; give --efi");
+    if (pack->recipe.has_efi_entry)
+        pack->recipe.efi_traits =
+            efi_traits.known ? efi_traits.value : efi_stub_traits(pack->found);
     if (!pack_settle_facts(pack))
         return false;
     pack_inherit_settings(pack);

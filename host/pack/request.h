@@ -21,6 +21,7 @@ struct pack_request {
     const char *dtb_path; /* or NULL */
     bool drops_dtbs;
     bool adds_efi_entry, drops_efi_entry;
+    struct optional efi_traits;
 
     enum format format;
     struct uimage_request uimage; /* an ELF file takes its `load` */

@@ -153,6 +153,17 @@ void cmdline_read(const struct cmdline *cmdline, uint32_t base, struct cmdline_m
     cmdline_read_after(NULL, cmdline, base, memory);
 }
 
+const char *cmdline_next_value(const char **line, const char *name)
+{
+    struct argument argument = {.end = *line};
+    const char *value = NULL;
+
+    while (!value && next_argument(&argument) && !is_two_dashes(argument))
+        value = value_of(argument, name);
+    *line = argument.end;
+    return value;
+}
+
 char cmdline_console_digit(const char *line)
 {
     char digit = '0';

@@ -32,6 +32,9 @@ void cmdline_read(const struct cmdline *cmdline, uint32_t base, struct cmdline_m
 void cmdline_read_after(const char *first, const struct cmdline *cmdline, uint32_t base,
                         struct cmdline_memory *memory);
 
+/* The value of the next argument of that name before any "--", or NULL. Advances *line past it. */
+const char *cmdline_next_value(const char **line, const char *name);
+
 /* The digit of the last serial console, as in console=ttyS4; '0' if `line` names none. */
 char cmdline_console_digit(const char *line);
 

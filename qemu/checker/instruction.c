@@ -65,11 +65,13 @@ struct instruction instruction_decode(uint32_t addr, uint32_t word)
 }
 
 /* QEMU itself enforces the alignment of LDM and LDRD on the cores that have Thumb-2. */
-uint32_t instruction_from_thumb(uint16_t first, uint16_t second)
+uint32_t instruction_from_thumb(uint16_t first, uint16_t second, size_t size)
 {
     uint32_t word = (uint32_t)first << 16 | second;
     bool is_wide = first >= 0xe800;
 
+    if (is_wide && size == sizeof first) /* half of a BL or BLX, before Thumb-2 */
+        return NOP;
     if ((word & 0xff100000) == 0xf9000000) /* NEON load or store */
         return word ^ 0x0d000000;
     if ((word & 0xef000000) == 0xef000000) /* the rest of NEON */

@@ -2,6 +2,8 @@
 #ifndef QEMU_CHECKER_INSTRUCTION_H
 #define QEMU_CHECKER_INSTRUCTION_H
 
+#include <stddef.h>
+
 #include "qemu/checker/checker.h"
 
 enum instruction_kind {
@@ -28,7 +30,7 @@ struct instruction {
 struct instruction instruction_decode(uint32_t addr, uint32_t word);
 
 /* An ARM instruction that is the same to the rules. `second` is 0 for a narrow one. */
-uint32_t instruction_from_thumb(uint16_t first, uint16_t second);
+uint32_t instruction_from_thumb(uint16_t first, uint16_t second, size_t size);
 bool instruction_passes_condition(uint32_t word, uint32_t cpsr);
 
 #endif

@@ -160,7 +160,8 @@ static void on_translation(uint64_t id, struct qemu_plugin_tb *tb)
     uint32_t word = plugin_encoding(insn);
 
     if (guest_register(CPSR) & CPSR_THUMB)
-        word = instruction_from_thumb((uint16_t)word, (uint16_t)(word >> 16));
+        word = instruction_from_thumb((uint16_t)word, (uint16_t)(word >> 16),
+                                      qemu_plugin_insn_size(insn));
     *instruction = instruction_decode((uint32_t)qemu_plugin_insn_vaddr(insn), word);
     qemu_plugin_register_vcpu_insn_exec_cb(insn, on_instruction, PLUGIN_READS_REGISTERS,
                                            instruction);

@@ -5,14 +5,11 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "boot/efi/uefi.h"
 #include "lib/plan/range.h"
-
-#define EFI_INVALID_PARAMETER 0x80000002U
-#define EFI_UNSUPPORTED 0x80000003U
+#include "qemu/guest/efi_devices.h"
 
 enum { SYS_WRITEC = 3, SYS_EXIT = 0x18, APPLICATION_EXIT = 0x20026 };
-enum { MEMORY_RUNTIME_CODE = 5, MEMORY_RUNTIME_DATA = 6, DESCRIPTOR_SIZE = 56, SWITCH_COUNT = 3 };
+enum { MEMORY_RUNTIME_CODE = 5, MEMORY_RUNTIME_DATA = 6, DESCRIPTOR_SIZE = 56 };
 
 static struct script {
     void *stack;
@@ -21,15 +18,12 @@ static struct script {
     uint32_t image_size;
     const uint8_t *options;
     uint32_t options_size;
-    void *tree;
+    struct devices *devices;
     const void *initrd;
     uint32_t initrd_size;
     efi_status initrd_status, virtual_map_status;
     uint32_t calls_until_failure; /* of allocate_pages */
     uint32_t stale_maps;          /* times that the map changes as boot services are to end */
-    struct {
-        uint32_t attributes, value;
-    } switches[SWITCH_COUNT]; /* SecureBoot, SetupMode, MokSBStateRT; absent without attributes */
     uint32_t ram_start, page_count;
 
     efi_status result; /* of the entry */
@@ -133,10 +127,13 @@ static efi_status exit_boot_services(void *image, uint32_t key)
     return image == &loaded && key == script->key ? EFI_SUCCESS : EFI_INVALID_PARAMETER;
 }
 
-/* A handle is its only interface. */
+/* But for a display, a handle is its only interface. */
 static efi_status handle_protocol(void *handle, const struct guid *protocol, void *interface)
 {
-    (void)protocol;
+    efi_status status = devices_protocol(handle, protocol, interface);
+
+    if (status != EFI_NOT_FOUND)
+        return status;
     *(void **)interface = handle;
     return handle ? EFI_SUCCESS : EFI_INVALID_PARAMETER;
 }
@@ -173,26 +170,11 @@ static efi_status set_virtual_address_map(uint32_t size, uint32_t descriptor_siz
                : EFI_INVALID_PARAMETER;
 }
 
-static efi_status get_variable(const uint16_t *name, const struct guid *vendor,
-                               uint32_t *attributes, uint32_t *size, void *data)
-{
-    int index = name[0] == 'M' ? 2 : name[2] == 't';
-
-    (void)vendor;
-    if (!script->switches[index].attributes)
-        return EFI_NOT_FOUND;
-    *attributes = script->switches[index].attributes;
-    *size = 1;
-    *(uint8_t *)data = (uint8_t)script->switches[index].value;
-    return EFI_SUCCESS;
-}
-
 __attribute__((used)) static void run(struct script *given)
 {
     static struct boot_services boot;
     static struct runtime_services runtime;
     static struct text_output output;
-    static struct configuration_table tree = {{0xb1b621d5, 0x41a5f19c, 0x15d90b83, 0xe0aa692c}, 0};
     static struct system_table system;
 
     /* Assigned one by one, since an initialiser would need relocating. */
@@ -204,19 +186,16 @@ __attribute__((used)) static void run(struct script *given)
     boot.locate_device_path = locate_device_path;
     boot.exit_boot_services = exit_boot_services;
     runtime.set_virtual_address_map = set_virtual_address_map;
-    runtime.get_variable = get_variable;
     output.output_string = output_string;
     initrd_source.load = load_initrd;
     loaded.base = script->image;
     loaded.size = script->image_size;
     loaded.options = script->options;
     loaded.options_size = script->options_size;
-    tree.table = script->tree;
     system.boot = &boot;
     system.runtime = &runtime;
     system.output = &output;
-    system.tables = &tree;
-    system.table_count = script->tree != NULL;
+    devices_start(script->devices, &system);
     script->result = script->entry(&loaded, &system);
     semihosting(SYS_EXIT, APPLICATION_EXIT);
 }
