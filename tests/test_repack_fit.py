@@ -147,7 +147,8 @@ def bootable(cli, keys, monkeypatch):
     monkeypatch.setitem(IMAGES, "packed-board", IMAGES["board"])
     monkeypatch.setitem(IMAGES, "zimage", (cli.pack(sample.vmlinux().read_bytes(), "--codec", "xz"),
                                            "kernel", "arm", "none"))
-    monkeypatch.setitem(IMAGES, "image", (compress("gzip", sample.image()), "kernel", "arm", "gzip"))
+    monkeypatch.setitem(IMAGES, "image",
+                        (compress("gzip", sample.image()), "kernel", "arm", "gzip"))
     signed = make_fit(cli.folder, "-k", keys, load=address, signed=["one", "two"])
     (card / "itb").write_bytes(cli.pack(signed, "--discard", "signature", "--text-offset=0x8000",
                                         "--bss-size=512K"))

@@ -13,7 +13,8 @@ struct opener {
     struct fit *fit;
     struct place inside; /* all of the file, as a place in the FIT image's layer */
     int images;
-    struct fit_image *main_kernel, *main_dtb;
+    int main_kernel; /* its node */
+    const struct fit_image *main_dtb;
     uint64_t read_size;
 };
 
@@ -144,7 +145,7 @@ static bool choose_main_kernel(struct opener *opener)
             kernel = image;
     if (!kernel)
         return failure("a FIT image without a kernel");
-    opener->main_kernel = kernel;
+    opener->main_kernel = kernel->node;
     return fit_has_string(fit->tree, kernel->node, "arch", "arm") ||
            failure("a FIT image for '%s', not for 32-bit ARM",
                    dtb_string(fit->tree, kernel->node, "arch"));
@@ -260,8 +261,9 @@ static bool open_images(struct opener *opener)
     struct found_kernel *found = opener->inside.found;
     const struct found_kernel around = *found;
 
-    for (struct fit_image *image = fit->images; image < fit->images + fit->image_count; image++) {
-        bool is_main = image == opener->main_kernel;
+    for (size_t i = 0; i < fit->image_count; i++) {
+        struct fit_image *image = &fit->images[i];
+        bool is_main = image->node == opener->main_kernel;
         bool is_repacked = is_main || is_arm_linux(fit->tree, image->node);
         bool is_hashed = false;
 
