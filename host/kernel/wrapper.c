@@ -86,6 +86,13 @@ static bool makes_room_for_a_line(struct span code, size_t at)
     return size >= MAX_CMDLINE_SIZE && size <= LARGEST_JOINING_FRAME;
 }
 
+/* The check of the base since 5.12, and the EFI stub, know a tree's magic too. */
+static bool has_unexplained_magic(struct span code)
+{
+    return (has_text(code, "\xd0\x0d\xfe\xed") || has_text(code, "\xed\xfe\x0d\xd0")) &&
+           !has_text(code, "linux,usable-memory") && !has_text(code, "linux,uefi");
+}
+
 static bool read_code(struct span code, struct choices *choices)
 {
     if (!has_code(code, saves_machine_number))
@@ -97,8 +104,8 @@ static bool read_code(struct span code, struct choices *choices)
     choices->merges_initrd = choices->merges_memory || has_string(code, "serial-number");
     choices->atag_dtb_compat = choices->merges_initrd || choices->mangle;
     choices->extend = has_code(code, makes_room_for_a_line);
-    /* The mark of a merge, without the look that leads to it: this is not the wrapper we know. */
-    return choices->appended_dtb || !choices->atag_dtb_compat;
+    /* With signs of appended trees, but not the look for them, this is no wrapper that we know. */
+    return choices->appended_dtb || !(choices->atag_dtb_compat || has_unexplained_magic(code));
 }
 
 static bool read_config(struct span image, struct choices *choices)
