@@ -154,5 +154,6 @@ def test_secure_boot_runs_only_what_the_owner_has_signed(zimage, key, signed, vo
         machine.type("signed dtb=named.dtb\r")
         machine.wait()
         report = final_report(machine)
+    assert "Failed to set variable" not in machine.console
     assert "dtb= is ignored under Secure Boot" in machine.console
     assert report.text("model") == "packed"

@@ -15,7 +15,10 @@ from qemu.machine import TIMEOUT, Machine
 EDK2 = "/usr/share/AAVMF/AAVMF32_CODE.fd"
 GLOBAL_VARIABLES = "8be4df61-93ca-11d2-aa0d-00e098032b8c"
 SECURITY_VARIABLES = "d719b2cb-3d3a-4596-a3bc-dad00e67656f"
-STORED_AND_AUTHENTICATED = 0x27
+PKCS7_CERTIFICATE = "4aafd29d-68df-49ee-8aa9-347d375665a7"
+STORED_AND_AUTHENTICATED = struct.pack("<I", 0x27)
+TIME = struct.pack("<H2B12x", 2025, 1, 1)
+CONTENT_INFO_SIZE = 19  # what openssl puts before PKCS #7's SignedData
 
 
 def tool(*command):
@@ -63,20 +66,30 @@ def edk2(board, *arguments, firmware=EDK2, inherit=()):
                                      *arguments], inherit=inherit)
 
 
+def _signed_variable(name, guid, value, key):
+    """Debian 13's sbvarsign makes signatures that Debian 12's EDK2 refuses."""
+    signature = subprocess.run(
+        ["openssl", "smime", "-sign", "-binary", "-noattr", "-md", "sha256", "-outform", "der",
+         "-signer", key],
+        input=name.encode("utf-16-le") + guid + STORED_AND_AUTHENTICATED + TIME + value,
+        stdout=subprocess.PIPE, check=True, timeout=60).stdout[CONTENT_INFO_SIZE:]
+    header = struct.pack("<I2H16s", 24 + len(signature), 0x200, 0xEF1,
+                         uuid.UUID(PKCS7_CERTIFICATE).bytes_le)
+    return TIME + header + signature + value
+
+
 def enrolment(key, folder):
     """A file for the UEFI shell's `dmpstore -l`. It turns Secure Boot on, with this key alone."""
-    certificate, signatures, update = (folder / name for name in ("der", "list", "update"))
+    certificate, signatures = folder / "der", folder / "list"
     tool("openssl", "x509", "-in", key, "-outform", "der", "-out", certificate)
     tool("sbsiglist", "--owner", GLOBAL_VARIABLES, "--type", "x509", "--output", signatures,
          certificate)
     records = b""
     for name, vendor in ("db", SECURITY_VARIABLES), ("PK", GLOBAL_VARIABLES):
-        tool("sbvarsign", "--key", key, "--cert", key, "--output", update, "--attr",
-             "NON_VOLATILE,BOOTSERVICE_ACCESS,RUNTIME_ACCESS,TIME_BASED_AUTHENTICATED_WRITE_ACCESS",
-             name, signatures)
-        wide_name, data = f"{name}\0".encode("utf-16-le"), update.read_bytes()
-        record = (struct.pack("<2I", len(wide_name), len(data)) + wide_name
-                  + uuid.UUID(vendor).bytes_le + struct.pack("<I", STORED_AND_AUTHENTICATED) + data)
+        wide_name, guid = f"{name}\0".encode("utf-16-le"), uuid.UUID(vendor).bytes_le
+        data = _signed_variable(name, guid, signatures.read_bytes(), key)
+        record = (struct.pack("<2I", len(wide_name), len(data)) + wide_name + guid
+                  + STORED_AND_AUTHENTICATED + data)
         records += record + struct.pack("<I", zlib.crc32(record))
     return records
 
