@@ -134,3 +134,16 @@ def test_verify_takes_the_trees_that_the_stub_takes(cli):
     assert not cli.verify(data + patched(small, 36, short_size))
     huge = patched(small, 4, words(5 * MIB, order=">")).ljust(5 * MIB, b"\0")
     assert "the stub cannot use" in cli.verify(data + huge, status=1)
+
+
+@pytest.mark.parametrize("image", [configured(["CMDLINE_FORCE"]),
+                                   patched(IMAGE, 0x1000, b"Ignoring tag cmdline")])
+def test_memory_on_a_line_that_the_kernel_ignores_does_not_count(cli, piggy, image):
+    layout = Layout(bootargs="mem=1M")
+
+    def plan(data, status):
+        return piggy("plan", cli.file(data), "--load=0x60800000", "--dtb-at=0x60900000",
+                     "--dtb", cli.file(layout.handoff_bytes(), "dtb"), status=status)
+    plan(cli.pack(image), status=0)
+    assert "no room" in plan(cli.pack(IMAGE), status=1).stderr
+    assert "no room" in plan(cli.pack(image, "--cmdline=mem=1M"), status=1).stderr

@@ -111,6 +111,11 @@ def test_mediatek_header_in_an_android_image(cli):
     assert "named 'ROOTFS'" in cli.refusal(inputs.mediatek(ZIMAGE, b"ROOTFS"))
 
 
+def test_signature_after_a_uimage(cli):
+    signed = uimage(ZIMAGE) + b"sign" + bytes(4) + b"s" * 64
+    assert cli.refusal(signed).endswith("give --discard signature")
+
+
 def test_every_loss_is_named_with_its_option(cli):
     data = b"ACME" + uimage(ZIMAGE) + b"rootfs"
     assert cli.refusal(data).endswith("give --discard header --discard data")

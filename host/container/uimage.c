@@ -153,6 +153,16 @@ void uimage_write(const struct uimage *uimage, struct bytes *out)
     memcpy(out->data + start, &header, sizeof header);
 }
 
+/* Sunplus's tools put a mark and a signature after the uImage. */
+static void open_tail(struct place rest)
+{
+    enum { MARK_SIZE = 8, SIGNATURE_SIZE = 64 };
+
+    if (span_matches(rest.data, 0, "sign\0\0\0", MARK_SIZE))
+        rest = place_after(rest, place_add_signature(rest, MARK_SIZE + SIGNATURE_SIZE)->data.size);
+    place_skip(rest);
+}
+
 static bool open_uimage(struct place place)
 {
     struct found_kernel *found = place.found;
@@ -173,7 +183,7 @@ static bool open_uimage(struct place place)
     if (uimage->other_files.size)
         place_add_layer(place_inside(place, layer, uimage->other_files), "other files", NULL,
                         uimage->other_files.size);
-    place_skip(place_after(place, uimage->size));
+    open_tail(place_after(place, uimage->size));
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/kernel/config.h"
 #include "host/kernel/image.h"
 #include "host/pack/job.h"
 #include "lib/plan/layout.h"
@@ -45,12 +46,27 @@ static bool is_older_than(struct span image, unsigned long major, unsigned long 
            (own_major == major && *end == '.' && strtoul(end + 1, NULL, 10) < minor);
 }
 
+/* Without IKCONFIG, the message with which such a kernel turns down the loader's tag tells. */
+static bool forces_cmdline(struct span image)
+{
+    static const char message[] = "Ignoring tag cmdline";
+    struct bytes config = {0};
+    bool forces = config_read(image, &config)
+                      ? config_has(config, "CMDLINE_FORCE")
+                      : memmem(image.data, image.size, message, strlen(message)) != NULL;
+
+    bytes_free(&config);
+    return forces;
+}
+
 /* These describe the kernel, not a wish, so every pack reads them anew. */
 static uint32_t kernel_flags(const struct kernel *kernel)
 {
     uint32_t flags = is_older_than(kernel->image, 5, 12) ? FLAG_OLD_BASE_RULE : 0;
     uint32_t page_offset = kernel->link_addr.value - text_offset_of(kernel->link_addr.value);
 
+    if (forces_cmdline(kernel->image))
+        flags |= FLAG_KERNEL_FORCES_CMDLINE;
     if (kernel->link_addr.known && page_offset < USUAL_PAGE_OFFSET)
         flags |= (USUAL_PAGE_OFFSET - page_offset) / LOWMEM_STEP * FLAG_MORE_LOWMEM_UNIT;
     return flags;
@@ -74,7 +90,8 @@ void pack_inherit_settings(struct pack *pack)
             kept.dtbs.size = 0;
         settings->flags = inherit_wrapper(&kept).flags;
     }
-    settings->flags &= ~(uint32_t)(FLAGS_MORE_LOWMEM | FLAG_OLD_BASE_RULE);
+    settings->flags &=
+        ~(uint32_t)(FLAGS_MORE_LOWMEM | FLAG_OLD_BASE_RULE | FLAG_KERNEL_FORCES_CMDLINE);
     settings->flags |= kernel_flags(&pack->recipe.kernel);
     if (found->machine_id.known && !resets && !(settings->flags & FLAG_SET_MACHINE_ID)) {
         settings->flags |= FLAG_SET_MACHINE_ID;

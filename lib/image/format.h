@@ -100,6 +100,8 @@ enum descriptor_flag {
     FLAG_MORE_LOWMEM_UNIT = 1 << 16,
     /* The kernel is older than 5.12, when wrappers began to check the base against the tree. */
     FLAG_OLD_BASE_RULE = 1 << 20,
+    /* The kernel has a command line of its own, so what the loader's says does not count. */
+    FLAG_KERNEL_FORCES_CMDLINE = 1 << 25,
     /* Only in the EFI entry's copy, never in a file: r1 is the end of the RAM to work in. */
     FLAG_ENTERED_BY_EFI = 1 << 30,
 };

@@ -110,12 +110,18 @@ static void start_layout(struct handover *handover, const struct findings *found
  * The kernel reads the command line last, so that has the last word. Returns whether the initrd
  * lies in RAM that `mem=` takes away.
  */
-static bool apply_cmdline(struct handover *handover, struct layout *layout)
+static bool apply_cmdline(struct handover *handover, struct layout *layout, uint32_t flags)
 {
     struct cmdline_memory memory;
     struct range *initrd = &layout->objects[OBJECT_INITRD];
 
-    cmdline_read_after(handover->joined.own, &handover->cmdline, layout->base, &memory);
+    struct cmdline heeded = handover->cmdline;
+    const char *own = handover->joined.own;
+
+    /* The packed line still counts: with it, users repeat what the kernel's own says. */
+    if (flags & FLAG_KERNEL_FORCES_CMDLINE)
+        heeded.loader = own = "";
+    cmdline_read_after(own, &heeded, layout->base, &memory);
     if (memory.vmalloc_size > DEFAULT_VMALLOC_SIZE && memory.vmalloc_size <= layout->lowmem_size)
         layout->lowmem_size -= memory.vmalloc_size - DEFAULT_VMALLOC_SIZE;
     handover->cmdline_names_initrd = !range_is_empty(memory.initrd);
@@ -192,7 +198,7 @@ void handover_survey(struct handover *handover, const struct findings *found,
     if (handover->params.kind != PARAMS_TREE)
         layout->params_alignment = ATAGS_ALIGNMENT;
 
-    bool initrd_is_cut_off = apply_cmdline(handover, layout);
+    bool initrd_is_cut_off = apply_cmdline(handover, layout, format_descriptor(header)->flags);
 
     if (handover->params.kind == PARAMS_TREE)
         tree_reserve(&handover->params, &chosen->index, layout);
