@@ -34,7 +34,7 @@ current_boot:
  * The MMU may be on, if it maps the image to itself.
  */
     .section .head.text, "ax"
-    .globl entry
+    .globl entry, entry_in_ram
 entry:
     mrs r3, cpsr
     orr r3, r3, #PSR_MASK_INTERRUPTS
@@ -42,7 +42,9 @@ entry:
     tst r3, #PSR_BIG_ENDIAN
     beq 1f
     .inst 0xf1010000 /* setend le; only cores that have it can have set the bit */
-1:  adr r3, entry - 4
+1:  bl rom_entry /* a part, which does not return here but in a copy */
+entry_in_ram:
+    adr r3, entry - 4
     bic sp, r3, #7
     mov r0, r1
     mov r1, r2

@@ -1,6 +1,7 @@
 /* Finding what the loader passed: a device tree or ATAGs at r2, and a tree after the file. */
 #include "boot/boot.h"
 #include "boot/report.h"
+#include "boot/rom.h"
 #include "lib/image/part.h"
 #include "lib/params/atags.h"
 
@@ -50,7 +51,7 @@ PART(packed_tree) static void check_packed_tree(const struct findings *findings,
 
 PART(appended_tree) static void find_appended_tree(struct findings *findings, uint32_t params_addr)
 {
-    uint32_t addr = address_of(&stub_header) + stub_header.zimage.end;
+    uint32_t addr = file_addr() + format_file_size(&stub_header);
 
     if (addr == params_addr ||
         !(findings->loaders.params.kind == PARAMS_TREE ? format_prefers_trailing_tree(&piggy_data)
@@ -78,7 +79,7 @@ void loader_survey(struct boot *boot)
 {
     struct handover *handover = &boot->handover;
     struct findings findings = {0};
-    uint32_t load_addr = address_of(&stub_header);
+    uint32_t load_addr = file_addr();
     bool r2_has_magic = find_tree(&findings.loaders, boot->params_addr);
 
     /* Old loaders do not set r2; the kernel then looks at the usual place. */
@@ -88,6 +89,7 @@ void loader_survey(struct boot *boot)
     find_appended_tree(&findings, boot->params_addr);
     handover_survey(handover, &findings, &stub_header, load_addr, &boot->layout);
     keep_to_efi_arena(boot);
+    rom_finish_survey(boot);
     if (handover->params.kind == PARAMS_NONE && r2_has_magic)
         report_failure("broken DTB at %08x", boot->params_addr);
     /* Without a machine number, a kernel can do nothing but hang. */

@@ -1,5 +1,6 @@
 /* The boot, step by step. */
 #include "boot/report.h"
+#include "boot/rom.h"
 #include "boot/work_area.h"
 #include "lib/codec/codec.h"
 #include "lib/image/part.h"
@@ -11,15 +12,17 @@ __attribute__((noreturn)) void jump_to_kernel(uint32_t addr, uint32_t machine_id
 static void note_consoles(struct boot *boot)
 {
     boot->console_trees[0] = boot->params_addr;
-    boot->console_trees[1] = address_of(&stub_header) + stub_header.zimage.end;
+    boot->console_trees[1] = file_addr() + format_file_size(&stub_header);
 }
 
 static void verify_stub(void)
 {
-    if (!format_stub_size(&stub_header, &stub_header, stub_header.zimage.end) ||
+    uint32_t addr = file_addr();
+
+    if (!format_stub_size(&stub_header, &stub_header, format_file_size(&stub_header)) ||
         !format_stub_sum_matches(&stub_header))
-        report_failure("stub damaged: wrong checksum of %08x-%08x", address_of(&stub_header),
-                       address_of(piggy_data.writes));
+        report_failure("stub damaged: wrong checksum of %08x-%08x", addr,
+                       addr + (address_of(piggy_data.writes) - address_of(&stub_header)));
 }
 
 PART(register_writes) static void write_registers(void)

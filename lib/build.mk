@@ -21,7 +21,7 @@ endef
 CHECKSUM_SOURCES := lib/image/checksum.c
 CHECKSUM_STUB_SOURCES := lib/image/checksum_rows.S
 LIB_SOURCES := $(CHECKSUM_SOURCES) lib/image/format.c lib/image/overlay.c
-LIB_SOURCES += $(addprefix lib/plan/,handover.c layout.c merge.c plan.c range.c)
+LIB_SOURCES += $(addprefix lib/plan/,handover.c layout.c merge.c plan.c range.c rom.c)
 LIB_SOURCES += $(addprefix lib/params/,atags.c cmdline.c params.c text.c tree_edit.c \
     tree_read.c tree_scan.c tree_walk.c uart.c)
 

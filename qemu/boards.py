@@ -3,6 +3,7 @@ from dataclasses import dataclass, replace
 
 KIB = 1 << 10
 MIB = 1 << 20
+FLASH_SIZE = 64 * MIB
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,13 @@ class Uart:
     compatible: str = "arm,pl011"
     reg_shift: int = 0
     port: int = 0  # which of QEMU's serial ports it is
+
+
+@dataclass(frozen=True)
+class Flash:
+    """NOR flash of FLASH_SIZE bytes."""
+    address: int
+    unit: int = 0  # which of QEMU's pflash drives it is
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Board:
     fixed_ram: int | None = None  # where QEMU insists on one size
     shares_ram: bool = True  # whether QEMU can keep its RAM in a file of ours
     hyp: bool = False  # whether it starts in HYP mode
+    flash: Flash | None = None
 
 
 def _armmp(dtb: str | None, tty: str) -> Linux:
@@ -43,13 +52,15 @@ def _8250(address: int) -> Uart:
 
 BOARDS = {
     "vexpress-a9": Board("vexpress-a9", 0x60000000, Uart(0x10009000),
-                         _armmp("vexpress-v2p-ca9", "ttyAMA0")),
+                         _armmp("vexpress-v2p-ca9", "ttyAMA0"), flash=Flash(0x40000000)),
     "vexpress-a15": Board("vexpress-a15", 0x80000000, Uart(0x1C090000),
                           _armmp("vexpress-v2p-ca15-tc1", "ttyAMA0")),
-    "virt": Board("virt,highmem=off", 0x40000000, Uart(0x09000000), _armmp(None, "ttyAMA0")),
+    "virt": Board("virt,highmem=off", 0x40000000, Uart(0x09000000), _armmp(None, "ttyAMA0"),
+                  flash=Flash(0x04000000, unit=1)),
     "virt-hyp": Board("virt,virtualization=on", 0x40000000, Uart(0x09000000),
-                      Linux("armmp-lpae", None, "console=ttyAMA0"), hyp=True),
-    "versatilepb": Board("versatilepb", 0, Uart(0x101F1000)),
+                      Linux("armmp-lpae", None, "console=ttyAMA0"), hyp=True,
+                      flash=Flash(0x04000000, unit=1)),
+    "versatilepb": Board("versatilepb", 0, Uart(0x101F1000), flash=Flash(0x34000000)),
     # Debian's ARMv5 kernel has no driver for this board's timer or interrupts, and needs neither.
     "palmetto-bmc": Board("palmetto-bmc", 0x40000000, _8250(0x1E784000),
                           Linux("marvell", "aspeed-bmc-opp-palmetto", "earlycon lpj=100000"),

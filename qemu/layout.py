@@ -36,6 +36,11 @@ class Layout:
     def address(self, offset: int) -> int:
         return self.board.ram_base + offset
 
+    def in_flash(self, offset: int = 0) -> int:
+        """What stands for this place in the board's flash, among the offsets of a layout."""
+        assert self.board.flash
+        return self.board.flash.address + offset - self.board.ram_base
+
     def addresses(self, offsets: Sequence[range]) -> list[range]:
         return [range(self.address(each.start), self.address(each.stop)) for each in offsets]
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Literal
 
-from qemu.boards import KIB, MIB, Board
+from qemu.boards import FLASH_SIZE, KIB, MIB, Board
 from qemu.build import built
 from qemu.debugger import CPSR, PC, Debugger
 from qemu.entry import CLEAN, EntryState
@@ -30,7 +30,7 @@ Outcome = Literal["reached", "halted", "exited", "timeout"]
 class Setup:
     """All addresses are physical."""
     board: Board
-    blobs: Mapping[int, bytes]  # what RAM holds, by address
+    blobs: Mapping[int, bytes]  # what RAM and the read-only flash hold, by address
     pc: int
     r1: int = MACHINE_ID
     r2: int = 0
@@ -108,6 +108,18 @@ def _ram_arguments(file: int, setup: Setup, blobs: Mapping[int, bytes]) -> list[
             f"memory-backend-file,id=ram,size={size},share=on,mem-path=/dev/fd/{file}"]
 
 
+def _flash_arguments(file: int, board: Board, blobs: dict[int, bytes]) -> list[str]:
+    """Takes the blobs that lie in flash out of `blobs`."""
+    flash = board.flash
+    inside = [address for address in blobs if flash and 0 <= address - flash.address < FLASH_SIZE]
+    if not flash or not inside:
+        return []
+    os.ftruncate(file, FLASH_SIZE)
+    for address in inside:
+        os.pwrite(file, blobs.pop(address), address - flash.address)
+    return ["-drive", f"if=pflash,unit={flash.unit},format=raw,readonly=on,file=/dev/fd/{file}"]
+
+
 def _patience(machine: Machine) -> float:
     """Seconds between looks for a halt, which is likely once the stub has complained."""
     return 0.003 if re.search(FATAL_LINE, machine.console + machine.semihosting) else 0.25
@@ -137,6 +149,9 @@ def run(setup: Setup) -> Run:
     with ExitStack() as stack:
         file = os.memfd_create("ram")
         stack.callback(os.close, file)
+        flash = os.memfd_create("flash")
+        stack.callback(os.close, flash)
+        flash_arguments = _flash_arguments(flash, setup.board, blobs)
         ram_arguments = _ram_arguments(file, setup, blobs)
         result = Run(setup, "exited", mmap.mmap(file, 0))
         ours, theirs = socket.socketpair()
@@ -144,8 +159,8 @@ def run(setup: Setup) -> Run:
         machine = stack.enter_context(Machine(
             setup.board, setup.ram_size + SPARE_RAM,
             ["-S", "-chardev", f"socket,id=gdb,fd={theirs.fileno()}", "-gdb", "chardev:gdb",
-             *ram_arguments, *setup.arguments],
-            setup.timeout, inherit=[file, theirs.fileno()], cpu_seconds=setup.cpu_seconds))
+             *ram_arguments, *flash_arguments, *setup.arguments],
+            setup.timeout, inherit=[file, flash, theirs.fileno()], cpu_seconds=setup.cpu_seconds))
         theirs.close()
         try:
             debugger = Debugger(machine, ours)

@@ -59,7 +59,8 @@ class Boot:
         assert self.run.outcome == "exited" and report, \
             (self.run.outcome, self.run.console, [hex(value) for value in self.run.registers])
         if zreladdr is None:
-            zreladdr = layout.address(layout.load & -128 * MIB) + sample.TEXT_OFFSET
+            base = layout.load & -128 * MIB if layout.load in range(layout.ram_size) else 0
+            zreladdr = layout.address(base) + sample.TEXT_OFFSET
         assert report["start"] == zreladdr
         assert report["image_crc"] == zlib.crc32(sample.image(flavour))
         assert (report["r0"], report["r1"]) == (0, machine_id)

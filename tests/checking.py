@@ -8,6 +8,7 @@ from pathlib import Path
 from booting import Boot, boot
 
 from qemu import checker, sample
+from qemu.boards import FLASH_SIZE
 from qemu.build import built
 
 DECODE_SLACK, UART_SIZE = 512, 0x400
@@ -74,12 +75,15 @@ def check(data, layout, *, image=None, planned_as=None, judged_as=None, prints=F
     uart = [range(layout.board.uart.address, layout.board.uart.address + UART_SIZE)] * prints
     handoff_at = layout.address(layout.handoff_at)
     image_at = layout.address(sample.TEXT_OFFSET)
+    is_rom = "fetch" in plan.text  # then the plan includes the first stack
+    flash = layout.addresses([range(layout.in_flash(), layout.in_flash(FLASH_SIZE))]) if is_rom \
+        else []
     limits = replace(checker.Limits(
         image=range(image_at, image_at + len(image or sample.image())),
-        ram=[*layout.physical_banks, *uart],
+        ram=[*layout.physical_banks, *flash, *uart],
         used=[*plan.written, *plan.sources(), range(setup.pc, setup.pc + len(data) + DECODE_SLACK),
               range(handoff_at, handoff_at + len(layout.handoff_bytes()))],
-        written=[*plan.written, first_stack(layout), *uart]), **limits)
+        written=[*plan.written, *[first_stack(layout)] * (not is_rom), *uart]), **limits)
     if judged_as:
         setup.board = replace(setup.board, cpu=judged_as)
     result = boot(data, layout, arguments=checker.arguments(setup, limits), timeout=300,

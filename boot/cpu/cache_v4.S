@@ -34,8 +34,9 @@ clean_last:
     mov lr, r3
     b invalidate
 
+/* From the stack on: the code may be in ROM, which a loader need not have made cacheable. */
 clean_all:
-    bic r1, pc, #LINE_SIZE - 1
+    bic r1, sp, #LINE_SIZE - 1
     add r2, r1, #SWEEP_SIZE
 1:  ldr r3, [r1], #SHORTEST_LINE_SIZE
     cmp r1, r2

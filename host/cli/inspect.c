@@ -25,7 +25,12 @@ static bool boots_in(const struct piggy_header *header, uint32_t ram_size)
 
     range_set_add(&banks, range_at(base, ram_size));
     layout_start(&layout, header, base + USUAL_LOAD_OFFSET, &banks, BASE_FROM_LOAD_ADDRESS);
-    return USUAL_LOAD_OFFSET + header->zimage.end <= ram_size &&
+    if (format_descriptor(header)->flags & FLAG_RUNS_FROM_ROM) {
+        layout.stub = range_at(layout.zreladdr, range_size(layout.stub));
+        layout.objects[OBJECT_PAYLOAD] = (struct range){0, 0};
+        return plan_layout(&layout, &plan) == PLAN_OK;
+    }
+    return USUAL_LOAD_OFFSET + format_file_size(header) <= ram_size &&
            plan_layout(&layout, &plan) == PLAN_OK;
 }
 

@@ -75,8 +75,19 @@ static void report_writes(struct report *report, const struct descriptor *descri
     report_table_end(report);
 }
 
+static void report_rom(struct report *report, const struct found_kernel *found)
+{
+    uint32_t addr = found->zimage ? found->zimage->rom_addr : 0;
+
+    if (addr || (found->piggy && format_descriptor(found->piggy)->flags & FLAG_RUNS_FROM_ROM))
+        report_flag(report, "rom", true);
+    if (addr)
+        report_number(report, "rom_addr", addr, HEX);
+}
+
 void inspect_settings(struct report *report, const struct found_kernel *found)
 {
+    report_rom(report, found);
     report_machine_id(report, found);
     if (found->piggy) {
         report_text(report, "packed_by", piggy_packer_name(found->piggy));

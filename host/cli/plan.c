@@ -11,7 +11,7 @@
 #include "host/pack/pack.h"
 #include "host/util/failure.h"
 #include "host/util/text.h"
-#include "lib/plan/handover.h"
+#include "lib/plan/rom.h"
 
 struct request {
     struct optional load_addr;
@@ -30,6 +30,7 @@ struct dry_run {
     struct findings findings;
     struct handover handover;
     struct layout layout;
+    struct range stub_in_file; /* layout.stub too, unless the image runs from ROM */
     struct plan plan;
 };
 
@@ -49,7 +50,7 @@ static bool load_image(struct dry_run *run, const char *path, const struct pack_
     if (!pack_zimage(found, &found->kernel, request, &run->warnings, &run->packed))
         return false;
     run->header = (const struct piggy_header *)run->packed.zimage.data;
-    run->dtbs = span_from(span_of(run->packed.zimage), run->header->zimage.end);
+    run->dtbs = span_from(span_of(run->packed.zimage), format_file_size(run->header));
     text_print(stdout, run->input.name);
     printf(" was packed first, with %s. The plan is for that image.\n\n",
            request_codec(request)->name);
@@ -59,6 +60,11 @@ static bool load_image(struct dry_run *run, const char *path, const struct pack_
 static bool has_appended_tree(const struct dry_run *run)
 {
     return dtb_recognise(run->dtbs) && format_takes_trailing_tree(format_descriptor(run->header));
+}
+
+static bool runs_from_rom(const struct dry_run *run)
+{
+    return format_descriptor(run->header)->flags & FLAG_RUNS_FROM_ROM;
 }
 
 static bool survey(struct dry_run *run)
@@ -76,9 +82,12 @@ static bool survey(struct dry_run *run)
         if (!size)
             return failure("%s: the stub cannot use the appended DTB", run->input.name);
         appended->params.kind = PARAMS_TREE;
-        appended->params.range = range_at(run->load_addr + run->header->zimage.end, size);
+        appended->params.range = range_at(run->load_addr + format_file_size(run->header), size);
     }
     handover_survey(&run->handover, &run->findings, run->header, run->load_addr, &run->layout);
+    run->stub_in_file = run->layout.stub;
+    if (runs_from_rom(run))
+        rom_note_copy(&run->handover, &run->layout, rom_copy_addr(&run->handover, &run->layout));
     return true;
 }
 
@@ -109,7 +118,7 @@ static bool check_loading(const struct dry_run *run)
 {
     const struct loader *loader = &run->loader;
     struct range params = loader->made.params.range;
-    uint64_t size = run->header->zimage.end + (uint64_t)run->dtbs.size;
+    uint64_t size = format_file_size(run->header) + (uint64_t)run->dtbs.size;
     struct range file = range_at(run->load_addr, (uint32_t)size);
 
     if (run->load_addr % 4 != 0 || range_size(file) != size)
@@ -121,9 +130,9 @@ static bool check_loading(const struct dry_run *run)
     if (range_overlaps(loader->initrd, file) || range_overlaps(loader->initrd, params))
         return failure("initrd %08x-%08x overlaps the zImage or the DTB", loader->initrd.start,
                        loader->initrd.end);
-    return check_in_ram(loader, "zImage", file) &&
+    return runs_from_rom(run) || (check_in_ram(loader, "zImage", file) &&
            check_in_ram(loader, params_name(&loader->made.params), params) &&
-           check_in_ram(loader, "initrd", loader->initrd);
+           check_in_ram(loader, "initrd", loader->initrd));
 }
 
 static void add_loaded(struct map *map, const struct dry_run *run)
@@ -136,7 +145,7 @@ static void add_loaded(struct map *map, const struct dry_run *run)
     for (uint32_t i = 0; i < reserved.count; i++)
         map_add(map, "reserved", reserved.ranges[i], ALWAYS);
     map_add(map, "reserved", layout->reservation_in_kernel, ALWAYS);
-    map_add(map, "stub", layout->stub, AT_ENTRY);
+    map_add(map, "stub", run->stub_in_file, AT_ENTRY);
     map_add(map, params_name(&run->handover.superseded), layout->superseded, AT_ENTRY);
     for (enum object object = 0; object < OBJECT_COUNT; object++)
         map_add(map, object_name(run, object), layout->objects[object], AT_ENTRY);
@@ -186,6 +195,8 @@ static void print_steps(const struct dry_run *run)
     struct range unedited = range_at(params.start, range_size(layout->objects[OBJECT_PARAMS]));
 
     puts("\nSteps:");
+    if (runs_from_rom(run))
+        print_step("fetch", "stub", run->stub_in_file, layout->stub);
     print_step("copy", "stub", layout->stub, plan->first_work_area);
     for (const struct move *move = plan->moves; move < plan->moves + plan->move_count; move++)
         print_step("move", object_name(run, move->object), move->from,
@@ -203,8 +214,11 @@ static void print_writes(const struct dry_run *run)
     const struct range everywhere = {0, ADDRESS_LIMIT};
     struct range_set written;
 
-    puts("\nBesides its own stack in the file, the stub writes only to:");
+    puts(runs_from_rom(run) ? "\nThe stub writes only to:"
+                            : "\nBesides its own stack in the file, the stub writes only to:");
     plan_written(&run->layout, &run->plan, &written);
+    if (runs_from_rom(run))
+        range_set_add(&written, run->layout.stub);
     while (written.count) {
         struct range_set rest = written;
         struct range lowest =

@@ -87,6 +87,11 @@ const struct command_option settings_options[] = {
      read_register_write, FIELD(writes)},
     {"console", "KIND:ADDR", "report failures on this UART, or by semihosting", read_console,
      FIELD(console)},
+    {"rom", NULL, "run in place from NOR flash; needs --zreladdr", read_flag, FIELD(runs_from_rom)},
+    {"rom-addr", "ADDR", "the same, and give this address in the header", read_number,
+     FIELD(rom_addr)},
+    {"no-rom", NULL, "run only from RAM, although the input ran from ROM", read_flag,
+     FIELD(runs_from_ram)},
     {"banner", NULL, "print \"Uncompressing Linux...\" at boot", read_flag, FIELD(prints_banner)},
     {0},
 };

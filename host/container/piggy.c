@@ -19,7 +19,7 @@ bool piggy_recognise(struct span zimage)
 
 static struct span file_of(const struct piggy_header *header)
 {
-    return (struct span){(const uint8_t *)header, header->zimage.end};
+    return (struct span){(const uint8_t *)header, format_file_size(header)};
 }
 
 static bool has_sum(struct span data, const struct checksum *expected)
@@ -83,8 +83,7 @@ bool piggy_check_sums(struct span zimage)
 {
     const struct piggy_header *header = (const void *)zimage.data;
 
-    if (zimage.size < sizeof *header || header->zimage.start != 0 ||
-        !format_stub_size(header, header, header->zimage.end))
+    if (zimage.size < sizeof *header || !format_stub_size(header, header, format_file_size(header)))
         return failure("the zImage's header is damaged");
 
     const struct descriptor *descriptor = format_descriptor(header);

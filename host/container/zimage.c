@@ -189,6 +189,27 @@ static void read_wrapper_code(struct place place, struct zimage *zimage)
     place.found->machine_id = either(zimage->machine_id.forced, place.found->machine_id);
 }
 
+/* A wrapper's own table and variables follow the stream too, but are far smaller. */
+static struct span rom_data_of(const struct found_kernel *found)
+{
+    enum { MAX_WRAPPER_DATA = 8 << 10, ERASED = 0xff };
+    const struct piggy_header *piggy = found->piggy;
+    struct span file = found->zimage->file, stream = found->payload.stream;
+    size_t offset = (size_t)(stream.data - file.data) + stream.size;
+
+    if (piggy ? !(format_descriptor(piggy)->flags & FLAG_RUNS_FROM_ROM) : !found->zimage->rom_addr)
+        return (struct span){0};
+    if (file.size - offset <= MAX_WRAPPER_DATA && !piggy)
+        return (struct span){0};
+    if (piggy) {
+        offset = piggy->size.size_word_offset + sizeof(uint32_t);
+        offset += -offset % ZIMAGE_ALIGNMENT;
+        while (offset < file.size && file.data[offset] == ERASED)
+            offset++;
+    }
+    return span_from(file, offset);
+}
+
 /* What the wrapper knows of its kernel. */
 static struct kernel kernel_of(const struct zimage *zimage)
 {
@@ -218,11 +239,9 @@ static bool open_zimage(struct place place)
         return false;
     if (!found->piggy)
         read_wrapper_code(place, zimage);
+    zimage->rom_data = rom_data_of(found);
     found->kernel = kernel_of(zimage);
     found->run_addr.known = false;
-    if (zimage->rom_addr)
-        warnings_add(place.warnings, "it ran from ROM at %#x; piggy's stub must be loaded to RAM",
-                     zimage->rom_addr);
 
     struct layer *layer = place_add_layer(place, found->piggy ? "piggy zImage" : "Linux zImage",
                                           &zimage_container, zimage->file.size);
@@ -230,6 +249,10 @@ static bool open_zimage(struct place place)
     if (!container_take_image(
             place_decoded(stream, place_add_stream(stream, found->payload), span_of(image))))
         return false;
+    if (zimage->rom_data.size)
+        place_add_layer(place_inside(place, layer, zimage->rom_data), "ROM data", NULL,
+                        zimage->rom_data.size)
+            ->is_unchecked = !found->piggy;
     place_skip(
         take_signature(place_take_dtbs(place_after(place, zimage->file.size)), zimage->signature));
     return true;

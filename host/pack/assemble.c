@@ -77,6 +77,23 @@ static uint32_t append_payload(struct bytes *zimage, const struct recipe *recipe
     return (uint32_t)size_word_offset;
 }
 
+static bool append_rom_data(struct bytes *zimage, const struct recipe *recipe)
+{
+    static const uint8_t erased = 0xff;
+
+    if (!recipe->rom_data.size)
+        return true;
+    if (zimage->size > recipe->rom_data_offset)
+        return failure("the kernel ends %zu bytes into the ROM data that must stay at offset %#zx; "
+                       "give a denser --codec, or --discard data",
+                       zimage->size - recipe->rom_data_offset, recipe->rom_data_offset);
+    while (zimage->size < recipe->rom_data_offset)
+        bytes_append(zimage, &erased, sizeof erased);
+    bytes_append(zimage, recipe->rom_data.data, recipe->rom_data.size);
+    bytes_align(zimage, ZIMAGE_ALIGNMENT);
+    return true;
+}
+
 bool assemble_zimage(const struct recipe *recipe, struct packed *packed)
 {
     struct bytes *zimage = &packed->zimage;
@@ -93,9 +110,12 @@ bool assemble_zimage(const struct recipe *recipe, struct packed *packed)
     uint32_t size_word_offset = append_payload(zimage, recipe);
     if (recipe->has_efi_entry)
         efi_add_program(zimage, recipe->efi_traits, recipe->kernel.image);
+    if (!append_rom_data(zimage, recipe))
+        return false;
 
     struct piggy_header *header = (struct piggy_header *)zimage->data;
-    header->zimage.end = (uint32_t)zimage->size;
+    header->zimage.start = recipe->settings.rom_addr;
+    header->zimage.end = header->zimage.start + (uint32_t)zimage->size;
     if (recipe->kernel.order == ORDER_BE8)
         header->zimage.byte_order = __builtin_bswap32(ZIMAGE_BYTE_ORDER);
     header->size.size_word_offset = size_word_offset;
@@ -106,7 +126,7 @@ bool assemble_zimage(const struct recipe *recipe, struct packed *packed)
     struct descriptor *descriptor = (struct descriptor *)format_descriptor(header);
     descriptor->payload_offset = payload_offset;
     descriptor->payload_sum =
-        checksum_of(zimage->data + payload_offset, header->zimage.end - payload_offset, 0);
+        checksum_of(zimage->data + payload_offset, format_file_size(header) - payload_offset, 0);
     header->piggy.stub_sum = format_stub_sum(header);
 
     bytes_append(zimage, recipe->dtbs.data, recipe->dtbs.size);

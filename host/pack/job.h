@@ -23,6 +23,10 @@ void pack_inherit_settings(struct pack *pack);
 /* In placement.c, once the options have changed those settings. */
 bool pack_settle_zreladdr(struct pack *pack);
 
+/* In rom.c: whether the image runs from ROM; and once it is assembled, whether it can. */
+bool pack_settle_rom(struct pack *pack);
+bool pack_check_rom(const struct pack *pack, const struct packed *packed);
+
 /* In trees.c: the device trees to append, and the console that they name. */
 bool pack_settle_dtbs(struct pack *pack);
 

@@ -32,7 +32,8 @@ static bool settle_recipe(struct pack *pack)
         return false;
     pack_inherit_settings(pack);
     return settings_apply(&pack->recipe.settings, &pack->request->settings) &&
-           pack_settle_zreladdr(pack) && check_new_text_offset(pack) && pack_settle_dtbs(pack);
+           pack_settle_zreladdr(pack) && check_new_text_offset(pack) && pack_settle_rom(pack) &&
+           pack_settle_dtbs(pack);
 }
 
 bool pack_stream(struct span image, const struct pack_request *request, struct bytes *stream)
@@ -71,7 +72,7 @@ bool pack_zimage(const struct found_kernel *found, const struct kernel *kernel,
     bool done = settle_recipe(&pack) && pack_stream(kernel->image, request, &stream);
 
     pack.recipe.stream = span_of(stream);
-    done = done && assemble_zimage(&pack.recipe, packed);
+    done = done && assemble_zimage(&pack.recipe, packed) && pack_check_rom(&pack, packed);
     settings_free(&pack.recipe.settings);
     file_close(&pack.dtb_file);
     bytes_free(&stream);

@@ -20,6 +20,7 @@ bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
         {"joined_line", takes_tree && settings->flags & FLAGS_JOIN_LINES},
         {"rootblock", takes_tree && settings->flags & FLAG_JOIN_ROOTBLOCK},
         {"appended_tree", takes_tree},
+        {"rom", settings->flags & FLAG_RUNS_FROM_ROM},
         {"efi_entry", recipe->has_efi_entry},
     };
     const char *unwanted[sizeof parts / sizeof *parts + 1] = {0};

@@ -37,7 +37,8 @@ static bool make_uimage(const struct repacking *repacking, const struct found_ke
                         struct bytes *out)
 {
     const struct pack_request *request = repacking->request;
-    struct optional zreladdr = request->settings.zreladdr;
+    bool stays_in_rom = request->settings.runs_from_rom || request->settings.rom_addr.known;
+    struct optional zreladdr = stays_in_rom ? (struct optional){0} : request->settings.zreladdr;
     struct uimage uimage = {.os = UIMAGE_OS_LINUX,
                             .arch = UIMAGE_ARCH_ARM,
                             .type = zreladdr.known ? UIMAGE_KERNEL : UIMAGE_NOLOAD,

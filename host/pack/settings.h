@@ -11,6 +11,7 @@ struct settings {
     uint32_t flags; /* enum descriptor_flag */
     uint32_t zreladdr;
     uint32_t machine_id;
+    uint32_t rom_addr; /* the header's start */
     struct uart console;
     struct bytes writes;  /* of struct register_write */
     struct bytes cmdline; /* text */
@@ -29,6 +30,8 @@ enum choice {
 /* Changes to the settings. What is zero, NULL or empty changes nothing. */
 struct settings_request {
     struct optional zreladdr, machine_id;
+    struct optional rom_addr;
+    bool runs_from_rom, runs_from_ram;
     bool prints_banner, ignores_trailing_dtb, ignores_loader_memory;
     struct uart console;
     struct bytes writes, dropped, kept; /* as above */

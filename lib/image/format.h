@@ -31,8 +31,8 @@ struct zimage_header {
     uint32_t nops[8];
     uint32_t branch;
     uint32_t magic;
-    uint32_t start;
-    uint32_t end; /* the file's size, without appended device trees */
+    uint32_t start; /* 0, or an address in ROM */
+    uint32_t end;   /* that plus the file's size, without appended device trees */
     uint32_t byte_order;
     uint32_t table_magic;
     uint32_t table_offset;
@@ -102,6 +102,8 @@ enum descriptor_flag {
     FLAG_OLD_BASE_RULE = 1 << 20,
     /* The kernel has a command line of its own, so what the loader's says does not count. */
     FLAG_KERNEL_FORCES_CMDLINE = 1 << 25,
+    /* The file is read-only, and a copy of the stub runs in RAM. zreladdr is fixed. */
+    FLAG_RUNS_FROM_ROM = 1 << 29,
     /* Only in the EFI entry's copy, never in a file: r1 is the end of the RAM to work in. */
     FLAG_ENTERED_BY_EFI = 1 << 30,
 };
@@ -142,6 +144,11 @@ struct descriptor {
 
 _Static_assert(offsetof(struct piggy_header, zimage.magic) == 0x24, "loaders look here");
 _Static_assert(sizeof(struct piggy_header) == 0x7c, "head.S lays out the same fields");
+
+static inline uint32_t format_file_size(const struct piggy_header *header)
+{
+    return header->zimage.end - header->zimage.start;
+}
 
 static inline const struct descriptor *format_descriptor(const struct piggy_header *header)
 {

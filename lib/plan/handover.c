@@ -71,11 +71,11 @@ static void avoid_reserved_base(const struct scanned_params *tree, const struct 
  * A kernel's board file may replace the memory tags, so those of a loader can be nonsense and yet
  * do no harm. They show that they are by leaving out the zImage or the kernel's start.
  */
-static bool tags_misdescribe_ram(const struct layout *layout)
+static bool tags_misdescribe_ram(const struct layout *layout, uint32_t flags)
 {
     return !range_set_contains(&layout->ram, layout_kernel(layout)) &&
            !(range_set_find(&layout->ram, layout->zreladdr).end &&
-             range_set_find(&layout->ram, layout->stub.start).end);
+             (flags & FLAG_RUNS_FROM_ROM || range_set_find(&layout->ram, layout->stub.start).end));
 }
 
 static void start_layout(struct handover *handover, const struct findings *found,
@@ -99,7 +99,7 @@ static void start_layout(struct handover *handover, const struct findings *found
     layout_start(layout, header, load_addr, &facts.banks, base_rule(handover, &facts, flags));
     if (handover->is_appended)
         avoid_reserved_base(chosen, &facts.banks, header, layout);
-    if (handover->drops_banks || (has_atags && tags_misdescribe_ram(layout))) {
+    if (handover->drops_banks || (has_atags && tags_misdescribe_ram(layout, flags))) {
         facts.banks.count = 0;
         layout_set_ram(layout, &facts.banks);
     }

@@ -61,7 +61,7 @@ void layout_start(struct layout *layout, const struct piggy_header *header, uint
         descriptor->overlay_size;
     layout->stub = range_at(load_addr, descriptor->payload_offset);
     layout->objects[OBJECT_PAYLOAD] =
-        range_at(layout->stub.end, header->zimage.end - descriptor->payload_offset);
+        range_at(layout->stub.end, format_file_size(header) - descriptor->payload_offset);
     layout->params_alignment = TREE_ALIGNMENT;
     layout_place_kernel(layout, header, banks, rule);
     layout_set_ram(layout, banks);

@@ -34,7 +34,7 @@ struct layout {
     uint32_t workspace_size;
     uint32_t work_area_size;
 
-    struct range stub;       /* the file up to the payload */
+    struct range stub;       /* the file up to the payload; from ROM, the copy of that */
     struct range superseded; /* the loader's params, when an appended tree takes their place */
     struct range objects[OBJECT_COUNT];
     uint32_t params_alignment;

@@ -323,8 +323,8 @@ void plan_written(const struct layout *layout, const struct plan *plan, struct r
     range_set_add(written, plan->workspace);
     range_set_add(written, layout_output(layout));
     range_set_add(written, plan->places[OBJECT_PARAMS]);
-    /* The header of an appended tree is wiped once the tree has left. */
-    if (params.start == layout->objects[OBJECT_PAYLOAD].end)
+    /* The header of an appended tree is wiped once the tree has left, unless it is in ROM. */
+    if (params.start == layout->stub.end + range_size(layout->objects[OBJECT_PAYLOAD]))
         range_set_add(written, range_at(params.start, TREE_ALIGNMENT));
     for (uint32_t i = 0; i < plan->move_count; i++)
         range_set_add(written, range_at(plan->moves[i].to, range_size(plan->moves[i].from)));

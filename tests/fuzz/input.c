@@ -38,7 +38,7 @@ static void mend_piggy(uint8_t *data, size_t size)
     struct piggy_header *header = (struct piggy_header *)data;
     struct span file = {data, size};
 
-    if (size < sizeof *header || !piggy_recognise(file) || header->zimage.end > size ||
+    if (size < sizeof *header || !piggy_recognise(file) || format_file_size(header) > size ||
         (header->piggy.descriptor_offset | header->piggy.code_offset) % 4 != 0 ||
         header->piggy.descriptor_offset < sizeof *header ||
         !span_holds(file, header->piggy.descriptor_offset, sizeof(struct descriptor)))
@@ -46,9 +46,9 @@ static void mend_piggy(uint8_t *data, size_t size)
 
     struct descriptor *descriptor = (struct descriptor *)format_descriptor(header);
     uint32_t offset = descriptor->payload_offset;
-    if (offset % 4 != 0 || offset < header->piggy.code_offset || offset > header->zimage.end)
+    if (offset % 4 != 0 || offset < header->piggy.code_offset || offset > format_file_size(header))
         return;
-    descriptor->payload_sum = checksum_of(data + offset, header->zimage.end - offset, 0);
+    descriptor->payload_sum = checksum_of(data + offset, format_file_size(header) - offset, 0);
     header->piggy.stub_sum = format_stub_sum(header);
 }
 
