@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 from booting import boot, damaged
 from checking import check, plan_of, spans
-from commands import cli  # noqa: F401
 from inputs import flipped, patched, word_at, words
 from old_kernels import old_image, old_zimage, table_wrapper
 
@@ -14,6 +13,8 @@ from qemu import entry, sample
 from qemu.boards import CORES, KIB, MIB
 from qemu.handoff import device_tree
 from qemu.layout import INITRD, Layout
+
+pytest_plugins = ["commands"]
 
 KERNEL = sample.TEXT_OFFSET
 START, END, FLASH_OFFSET = 0x28, 0x2C, 0x40000
@@ -153,7 +154,7 @@ def linux_rom(data=b"", noise=0):
     return patched(file, START, words(0x1000, 0x1000 + len(file)))
 
 
-def test_repack_keeps_the_address_in_rom(cli):  # noqa: F811
+def test_repack_keeps_the_address_in_rom(cli):
     once = cli.pack(linux_rom(), "--console", "semihosting")
     assert not cli.warnings and not cli.verify(once)
     for data in once, cli.pack(once):
@@ -165,7 +166,7 @@ def test_repack_keeps_the_address_in_rom(cli):  # noqa: F811
     assert "rom" not in cli.inspect(for_ram) and word_at(for_ram, END) == len(for_ram) < len(once)
 
 
-def test_data_after_the_stream_keeps_its_address(cli):  # noqa: F811
+def test_data_after_the_stream_keeps_its_address(cli):
     old = linux_rom(INITRD[:32 * KIB])
     assert "ROM data" in cli.layers(old)
     assert "--discard data" in cli.refusal(old) and "--discard" in cli.refusal(old, "--no-rom")
@@ -182,5 +183,5 @@ def test_data_after_the_stream_keeps_its_address(cli):  # noqa: F811
     (["--rom-addr", 0x9000, "--zreladdr", KERNEL], "over the ROM"),
     (["--rom-addr", 0xFFFFF000, "--zreladdr", KERNEL], "past 4 GiB"),
 ])
-def test_refusals(cli, options, cause):  # noqa: F811
+def test_refusals(cli, options, cause):
     assert cause in cli.refusal(sample.vmlinux(), *options)

@@ -50,6 +50,13 @@ def test_preloading_hides_misses_only_where_the_core_has_it():
     assert gain("cortex-a9") > 1.5 and gain("arm926") <= 1
 
 
+def test_each_word_of_a_line_from_flash_takes_its_time():
+    data = CORES["arm926"].ram_base + MIB
+    fast, slow = (loop_cost("arm926", [NEXT_LINE], f"flash={data}:{MIB}:{cycles}")["cycles"]
+                  for cycles in (40, 50))
+    assert (slow - fast) / ROUNDS == pytest.approx(8 * 10, abs=0.1)
+
+
 def test_profile_adds_up(tmp_path):
     totals = loop_cost("cortex-a7", [NEXT_LINE], f"profile={tmp_path}/profile")
     rows = list(csv.DictReader((tmp_path / "profile").read_text().splitlines(), delimiter="\t"))

@@ -131,8 +131,8 @@ static bool check_loading(const struct dry_run *run)
         return failure("initrd %08x-%08x overlaps the zImage or the DTB", loader->initrd.start,
                        loader->initrd.end);
     return runs_from_rom(run) || (check_in_ram(loader, "zImage", file) &&
-           check_in_ram(loader, params_name(&loader->made.params), params) &&
-           check_in_ram(loader, "initrd", loader->initrd));
+                                  check_in_ram(loader, params_name(&loader->made.params), params) &&
+                                  check_in_ram(loader, "initrd", loader->initrd));
 }
 
 static void add_loaded(struct map *map, const struct dry_run *run)

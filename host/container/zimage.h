@@ -11,8 +11,8 @@
 #define ZIMAGE_CLAIM_REFUSAL "too large: it claims a kernel of %u bytes, and the limit is 256 MiB"
 
 struct zimage {
-    struct span file;  /* up to the end that the header gives */
-    uint32_t rom_addr; /* if it is linked to run from there, or 0 */
+    struct span file;     /* up to the end that the header gives */
+    uint32_t rom_addr;    /* if it is linked to run from there, or 0 */
     struct span rom_data; /* in `file`, after the stream: a file system, say, at a known address */
     struct optional size_word_offset, image_size, bss_size, text_offset;
     enum byte_order order;

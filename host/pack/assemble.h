@@ -16,7 +16,7 @@ struct recipe {
     struct span dtbs;         /* to append */
     uint32_t summed_dtb_size; /* of the first of them, or 0 to leave it unchecked */
     bool has_efi_entry;
-    uint32_t efi_traits; /* those among STUB_TRAITS */
+    uint32_t efi_traits;  /* those among STUB_TRAITS */
     struct span rom_data; /* to keep at this offset in the file: */
     size_t rom_data_offset;
 };

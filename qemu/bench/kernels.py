@@ -11,6 +11,7 @@ from pathlib import Path
 from qemu.build import built
 
 WRAPPER_SCRIPT = Path(__file__).with_name("linux-wrapper.sh")
+FLASH_WORD_NANOSECONDS = 100  # assumed: NOR flash that gives 16 bits in 50 ns
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Core:
     title: str
     defconfig: str  # for Linux's wrapper
     megahertz: int
+
+    @property
+    def flash_word_cycles(self) -> int:
+        return FLASH_WORD_NANOSECONDS * self.megahertz // 1000
 
 
 # Those that qemu/meter models.

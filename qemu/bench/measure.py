@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from qemu.bench.kernels import Kernel
-from qemu.boards import CORES, MIB
+from qemu.bench.kernels import Core, Kernel
+from qemu.boards import CORES, FLASH_SIZE, MIB
 from qemu.build import ROOT, built
 from qemu.entry import CACHES_ON
 from qemu.layout import Layout
@@ -68,10 +68,11 @@ def meter_figures(printed: str) -> Figures:
     return dict(json.loads(re.findall(r"meter: (.*)", printed)[0]))
 
 
-def _metered_run(setup: Setup, expected_at: int, expected: bytes, cache: Path | None) -> Cost:
+def _metered_run(setup: Setup, expected_at: int, expected: bytes, cache: Path | None,
+                 *options: str) -> Cost:
     """The cost of a run that must leave these bytes in RAM."""
     def measure() -> Figures:
-        result = run(replace(setup, arguments=meter_arguments(str(setup.board.cpu)),
+        result = run(replace(setup, arguments=meter_arguments(str(setup.board.cpu), *options),
                              timeout=BOOT_TIMEOUT))
         if result.outcome != "reached":
             raise BootFailed(f"the boot ended as {result.outcome}: {result.console}")
@@ -79,7 +80,8 @@ def _metered_run(setup: Setup, expected_at: int, expected: bytes, cache: Path | 
             raise BootFailed("the kernel arrived damaged")
         return meter_figures(result.errors)
 
-    facts = (major_version(), setup.board.machine, setup.board.cpu, [*setup.blobs], setup.pc)
+    facts = (major_version(), setup.board.machine, setup.board.cpu, [*setup.blobs], setup.pc,
+             *options)
     model = [path.read_bytes() for path in sorted(ROOT.glob("qemu/meter/**/*.[ch]"))]
     figures = remembered(cache, [repr(facts).encode(), *model, *setup.blobs.values(), expected],
                          measure)
@@ -93,6 +95,22 @@ def boot_cost(kernel: Kernel, cpu: str, zimage: Path, load: int = CLEAR_LOAD,
     zreladdr = layout.address(kernel.text_offset)
     setup = replace(layout.setup(zimage.read_bytes()), stop_at=zreladdr)
     return _metered_run(setup, zreladdr, kernel.image.read_bytes(), cache)
+
+
+def flash_cost(kernel: Kernel, cpu: str, core: Core, zimage: Path, cache: Path | None) -> Cost:
+    """Of the same stream in an image that runs from flash."""
+    layout = Layout(CORES[cpu], RAM_SIZE, handoff_at=TREE_AT, initrd_at=None)
+    zreladdr = layout.address(kernel.text_offset)
+    facts = json.loads(subprocess.check_output([built("piggy"), "inspect", "--json", zimage]))
+    layer = facts["layers"][1]
+    with tempfile.TemporaryDirectory() as scratch:
+        stream, rom = Path(scratch, "stream"), Path(scratch, "rom")
+        stream.write_bytes(zimage.read_bytes()[layer["offset"]:][:layer["size"]])
+        subprocess.run([*kernel.pack_command(facts["codec"], rom), "--stream", stream, "--rom",
+                        "--zreladdr", hex(zreladdr)], check=True)
+        setup = replace(layout, load=layout.in_flash()).setup(rom.read_bytes())
+    return _metered_run(replace(setup, stop_at=zreladdr), zreladdr, kernel.image.read_bytes(),
+                        cache, f"flash={setup.pc}:{FLASH_SIZE}:{core.flash_word_cycles}")
 
 
 def copy_cost(kernel: Kernel, cpu: str, cache: Path | None = None) -> Cost:

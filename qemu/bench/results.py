@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qemu.bench.kernels import CORES, Core, Kernel
-from qemu.bench.measure import (CLEAR_LOAD, LOW_LOAD, Cost, Usage, boot_cost, copy_cost, tool_usage,
-                                usage_of)
+from qemu.bench.measure import (CLEAR_LOAD, LOW_LOAD, Cost, Usage, boot_cost, copy_cost, flash_cost,
+                                tool_usage, usage_of)
 from qemu.build import built
 
 # The codecs that Linux has too, each with its own tool.
 TOOLS = {"lz4": "lz4 -12", "gzip": "gzip -9", "xz": "xz -9e -T1"}
 SMALLEST = "dense --smallest"
-# Also loaded in the kernel's way: in the fastest codec, the move weighs most.
+# Also loaded in the kernel's way, and run from flash: in the fastest codec, these weigh most.
 MOVED = "lz4"
 
 
@@ -46,6 +46,7 @@ class Results:
     piggy: Mapping[str, Wrapper]
     linux: Mapping[str, Wrapper]
     copy: Cost
+    in_flash: Cost | None  # of piggy's MOVED
 
     @property
     def title(self) -> str:
@@ -89,15 +90,23 @@ class Trial:
         return lambda: Wrapper(cost=clear.result(), moved=moved.result() if moved else None,
                                size=zimage.stat().st_size)
 
+    def _in_flash(self, cpu: str) -> Cost | None:
+        if MOVED not in self._packs:
+            return None
+        self._packs[MOVED].result()
+        return flash_cost(self._kernel, cpu, CORES[cpu], self._zimages[MOVED], self._cache)
+
     def boot(self, cpu: str, linux: Mapping[str, Path]) -> Callable[[], Results]:
         """Queues the boots on one core, and returns the function that waits for them."""
         theirs = {codec: self._boot(cpu, codec, linux[codec], None) for codec in reversed(TOOLS)}
         ours = {codec: self._boot(cpu, codec, self._zimages[codec], pack)
                 for codec, pack in self._packs.items()}
         copy = self._pool.submit(copy_cost, self._kernel, cpu, self._cache)
+        in_flash = self._pool.submit(self._in_flash, cpu)
         return lambda: Results(self._kernel, CORES[cpu], self._kernel.image.stat().st_size,
                                {codec: ours[codec]() for codec in self._zimages},
-                               {codec: theirs[codec]() for codec in TOOLS}, copy.result())
+                               {codec: theirs[codec]() for codec in TOOLS}, copy.result(),
+                               in_flash.result())
 
     def packing(self) -> Packing:
         return Packing(self._kernel,

@@ -45,6 +45,13 @@ def _boot_rows(results: Results) -> Iterator[list[str]]:
         yield _boot_row(f"Linux {MOVED} at +{LOW_LOAD:#x}", theirs.size, theirs.moved)
         yield _boot_row(f"piggy {MOVED} at +{LOW_LOAD:#x}", ours.size, ours.moved,
                         ("", f"{ours.moved.cycles / theirs.moved.cycles:.2f}"))
+    if results.in_flash:
+        ours, cost = results.piggy[MOVED], results.in_flash
+        copied = ours.cost.cycles + ours.size // 4 * results.core.flash_word_cycles
+        yield [f"piggy {MOVED} copied first", "", "", "", "", _millions(copied), ""]
+        yield [f"piggy {MOVED} in flash", "", "",
+               *map(_millions, (cost.instructions, cost.before_mmu, cost.cycles)),
+               f"{cost.cycles / copied:.2f} of copied"]
 
 
 def _bare_image(results: Results) -> Wrapper:

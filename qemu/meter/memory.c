@@ -8,6 +8,7 @@ enum { MAX_PLACES = 64, PREFETCH_PAGE = 4096, LONGEST_STRIDE = 4 };
 enum { STREAM_PAST_LEVEL1 = 3, STREAM_PAST_LEVEL2 = 127 };
 
 bool memory_is_cached;
+struct flash memory_flash;
 static bool code_is_cached;
 static struct cache code, data, level2, micro_tlb, main_tlb;
 /* When each of these places will be free. */
@@ -31,6 +32,22 @@ static uint64_t use_bus(uint64_t now, unsigned cycles)
     return now;
 }
 
+/* The cycles for reading `size` bytes, or 0 if they are in RAM. */
+static unsigned flash_cycles(uint32_t address, uint32_t size)
+{
+    bool is_flash = address - memory_flash.addr < memory_flash.size;
+
+    return is_flash ? (size + 3) / 4 * memory_flash.cycles_per_word : 0;
+}
+
+/* When the word that was asked for is there. */
+static uint64_t read_line(uint64_t now, uint32_t address, uint32_t size)
+{
+    unsigned slow = flash_cycles(address, size);
+
+    return slow ? use_bus(now, slow) + slow : use_bus(now, core.ram_read_busy) + core.ram_latency;
+}
+
 /* L2 holds what L1 has let go. */
 static void evict(uint64_t now, uint32_t address, bool is_dirty)
 {
@@ -50,7 +67,7 @@ static struct line *fill(struct cache *cache, uint64_t now, uint32_t address)
 
     line->arrival = core.line_tail + (cache_find(&level2, address)
                                           ? now + core.level2_latency
-                                          : use_bus(now, core.ram_read_busy) + core.ram_latency);
+                                          : read_line(now, address, 1U << cache->line_bits));
     if (victim.number)
         evict(now, cache_address(cache, &victim), victim.is_dirty);
     return line;
@@ -210,7 +227,8 @@ unsigned memory_load(uint64_t now, uint32_t low, uint32_t high)
     uint64_t done = now;
 
     if (!memory_is_cached)
-        return bursts(low, high) * core.ram_latency;
+        return (unsigned)later(flash_cycles(low, high - low),
+                               (uint64_t)bursts(low, high) * core.ram_latency);
     for (; low < high; low = next_line(low))
         done = later(done, load_line(now, low));
     return (unsigned)(done - now);
@@ -241,7 +259,7 @@ unsigned memory_preload(uint64_t now, uint32_t address)
 unsigned memory_fetch(uint64_t now, uint32_t address)
 {
     if (!code_is_cached)
-        return core.ram_latency;
+        return (unsigned)later(flash_cycles(address, core.code_cache.line), core.ram_latency);
     if (cache_find(&code, address))
         return 0;
     return (unsigned)(fill(&code, now, address)->arrival - core.line_tail - now);

@@ -5,6 +5,10 @@
 #include "qemu/meter/core.h"
 
 extern bool memory_is_cached;
+/* NOR flash, if the size is not 0. It has no bursts, and shares the bus with RAM. */
+extern struct flash {
+    uint32_t addr, size, cycles_per_word;
+} memory_flash;
 
 void memory_start(void);
 void memory_set_control(uint32_t sctlr);

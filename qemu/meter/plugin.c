@@ -2,6 +2,7 @@
  * What the guest would cost on a real core, printed as "meter: JSON" when QEMU ends. Arguments:
  *
  *   kernel=ADDR    for "start_up": the cycles before the first store to this address
+ *   flash=ADDR:SIZE:CYCLES   a range in which reading a word takes that long
  *   profile=FILE   gets a line for each instruction, with its cycles by cause
  */
 #include <inttypes.h>
@@ -183,6 +184,13 @@ static const char *value_if_named(const char *argument, const char *prefix)
     return strncmp(argument, prefix, strlen(prefix)) == 0 ? argument + strlen(prefix) : NULL;
 }
 
+static void read_flash(char *text)
+{
+    memory_flash.addr = (uint32_t)strtoul(text, &text, 0);
+    memory_flash.size = (uint32_t)strtoul(text + (*text == ':'), &text, 0);
+    memory_flash.cycles_per_word = (uint32_t)strtoul(text + (*text == ':'), NULL, 0);
+}
+
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
     (void)info;
@@ -190,11 +198,14 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
     for (int i = 0; i < argc; i++) {
         const char *address = value_if_named(argv[i], "kernel=");
         const char *path = value_if_named(argv[i], "profile=");
+        char *flash = (char *)value_if_named(argv[i], "flash=");
 
         if (address)
             kernel = strtoul(address, NULL, 0);
         else if (path)
             profile_path = strdup(path);
+        else if (flash)
+            read_flash(flash);
         else
             fail("unknown argument", argv[i]);
     }
