@@ -85,7 +85,7 @@ static void use(const struct found_kernel *found)
     image_version(found->kernel.image);
     input_check_dtbs(found);
     if (found->piggy) {
-        piggy_check_rest(found->piggy, found->kernel.image);
+        piggy_check_rest(found->piggy, found->kernel.image, found->dtbs);
         settings_read(&settings, format_descriptor(found->piggy));
     }
     settings_free(&settings);
