@@ -78,7 +78,8 @@ def test_decoders_on_real_kernels(once, packed, codec, core, size):
 def with_two_work_areas(zimage, core, codec):
     """Only the Image's place is free at first: the loader's tree fills RAM past the file."""
     layout = Layout(CORES[core], 2 * MIB, load=0x8000 + len(sample.image()), initrd_at=None)
-    data = zimage(codec=codec).read_bytes() + device_tree(layout.board, [])
+    data = zimage("--trailing-dtb", "always", codec=codec).read_bytes()
+    data += device_tree(layout.board, [])
     handoff_at = (layout.load + len(data) + 7) & -8
     tree = bytearray(layout.handoff_bytes().ljust(layout.ram_size - handoff_at, b"\0"))
     struct.pack_into(">I", tree, 4, len(tree))
