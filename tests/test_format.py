@@ -1,5 +1,8 @@
 """Released images must unpack for ever, so these are written from the manual, not by the packer."""
+import hashlib
+
 import pytest
+from decoders import dense_reference
 from inputs import BSS_SIZE, NOP, TEXT_OFFSET, compress, linux_image, word_at, words
 
 pytest_plugins = ["commands"]
@@ -22,15 +25,15 @@ def checksum(data):
     return words((total + len(data)) % 2**32, parity, weighted % 2**32, weighted >> 32)
 
 
-def image_of_version_1(codec_number, stream, version=1):
+def image_of_version_1(codec_number, stream, version=1, image_size=len(IMAGE)):
     """With filler for the code and the overlay, which only a board reads."""
-    payload = stream + words(len(IMAGE))
+    payload = stream + words(image_size)
     payload += bytes(-len(payload) % 8)
     settings = words(0x10, 1) + b"quiet\0root\0"
     overlay_offset = DESCRIPTOR_OFFSET + 0x70 + len(settings)
     payload_offset = 0x300
     descriptor = (words(version, codec_number, FLAG_SET_MACHINE_ID, payload_offset, len(stream),
-                        len(IMAGE)) + checksum(payload)
+                        image_size) + checksum(payload)
                   + words(0, 0, overlay_offset, 0, 0, 2272) + bytes(0x2C) + words(1))
     stub = (b"code" * 64 + descriptor + settings).ljust(payload_offset - CODE_OFFSET, b"o")
     header = words(0xEA000036, 0x016F2818, 0, payload_offset + len(payload), 0x04030201,
@@ -49,6 +52,12 @@ def test_version_1_unpacks_and_keeps_its_settings(cli, number, tool):
                                      "--cmdline", "quiet", "--cmdline-from", "both",
                                      "--drop-arg", "root", "--trailing-dtb", "always")
     assert cli.inspect(old)["packed_by"] == "piggy 0.1.0" and not cli.verify(old)
+
+
+def test_first_dense_codec_unpacks(cli):
+    stream, size, digest = dense_reference.frozen("dense_v1")
+    image = cli.unpack(image_of_version_1(4, stream, image_size=size))
+    assert hashlib.sha256(image).hexdigest() == digest
 
 
 @pytest.mark.parametrize("codec_number, version", [(1, 3), (99, 1)])

@@ -128,10 +128,9 @@ struct form {
 struct tuning {
     uint32_t table_bits;     /* that one more table must save */
     uint32_t queue_bits;     /* the same, for a table that has a queue */
-    uint32_t listing_bits;   /* that one more value in a field's table must save */
     uint32_t cycles_per_bit; /* in choosing symbols */
-    uint32_t whole_forms;    /* numbers kept for whole units */
     uint32_t least_keyed;    /* units that a form must have */
+    uint32_t least_whole;    /* the same, if they are all one shape */
     uint32_t far_bytes;      /* the least distance of a far match */
     bool has_few_sites;      /* in Thumb code: see dense_plain_thumb_pattern */
 };
@@ -247,7 +246,7 @@ void dense_free_chooser(struct chooser *chooser);
 void dense_choose_popular(const struct part *part, struct model *model);
 
 /* prices.c */
-struct tuning dense_tuning(bool is_thumb, bool smallest);
+struct tuning dense_tuning(uint32_t thumb_bytes, bool smallest);
 void dense_guess_prices(struct model *model);
 uint32_t dense_surcharge(const struct model *model, uint32_t stream, uint32_t value);
 

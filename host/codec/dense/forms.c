@@ -4,8 +4,6 @@
 
 #include "host/codec/dense/patterns.h"
 
-/* How often a whole unit must occur to pay for a form. */
-enum { MIN_WHOLE_COUNT = 500 };
 enum { SHAPE_BITS = 16 };
 
 struct candidate {
@@ -147,7 +145,7 @@ static void make_forms(struct model *model, struct candidate *list, uint32_t cou
 {
     uint32_t next_site = 0;
     uint32_t next_plain = GENERAL_NARROW;
-    uint32_t left = DENSE_FORMS - 2 - MAX_PATCH_FORMS - model->tuning.whole_forms;
+    uint32_t left = DENSE_FORMS - 2 - MAX_PATCH_FORMS;
 
     make_form(model,
               &(struct candidate){dense_general_pattern(4), .size = 4, .form = GENERAL_WIDE});
@@ -188,7 +186,8 @@ static void make_whole_forms(struct model *model)
     }
     qsort(tallies, 1 << SHAPE_BITS, sizeof *tallies, by_falling_count);
     const struct tally *next = tallies;
-    for (uint32_t head; next->count >= MIN_WHOLE_COUNT && (head = free_form(model)) < DENSE_FORMS;
+    for (uint32_t head;
+         next->count >= model->tuning.least_whole && (head = free_form(model)) < DENSE_FORMS;
          next++) {
         uint32_t shape = units->shape[next->value];
         struct form *form =

@@ -3,7 +3,7 @@
 
 enum { INDEX_BITS = 17, MAX_POPULAR = 8192 };
 /* A value becomes popular if it has cost this many bits, this often. */
-enum { DEAR_BITS = 15, MIN_POPULAR_COUNT = 3 };
+enum { DEAR_BITS = 16, MIN_POPULAR_COUNT = 3 };
 enum { MIN_STREAK = 3, STREAK_STEP = 4 };
 
 /* Where a value was last put, by its hash; a guess that must be checked. */

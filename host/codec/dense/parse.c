@@ -275,7 +275,7 @@ static uint32_t try_matches(struct parser *parser, uint32_t i, const struct star
 {
     const struct units *units = parser->units;
     uint32_t unit = parser->first + i;
-    uint32_t typical = match_head(units->kind, FAR_MATCH, TYPICAL_LENGTH);
+    uint32_t typical = match_head(units->kind, NEAR_MATCH, TYPICAL_LENGTH);
     const struct start *best = starts;
     uint32_t longest = 0;
 

@@ -19,31 +19,28 @@ enum { HEAD_GUESS = 4, BYTE_GUESS = 6, FIELD_GUESS = 5, OPERAND_GUESS = 4, COPY_
 /* The same for a whole operand that is not copied. */
 enum { LITERAL_OPERAND_GUESS = 9, COPIED_OPERAND_GUESS = 10 };
 
-struct tuning dense_tuning(bool is_thumb, bool smallest)
+struct tuning dense_tuning(uint32_t thumb_bytes, bool smallest)
 {
-    static const struct tuning for_size = {
-        .table_bits = 500,
-        .queue_bits = 1000,
-        .listing_bits = 8,
-        .cycles_per_bit = 1000,
-        .whole_forms = 10,
-        .least_keyed = 100,
-        .far_bytes = 1024,
-    };
-    static const struct tuning for_speed = {
-        .table_bits = 2000,
-        .queue_bits = 6000,
-        .listing_bits = 12,
-        .cycles_per_bit = 25,
-        .whole_forms = 10,
-        .least_keyed = 600,
-        .far_bytes = 512,
-    };
-    struct tuning tuning = smallest ? for_size : for_speed;
+    /*
+     * Thumb code has more tokens for its size than ARM code, so it must give up more bytes for
+     * speed. A small kernel gains less over xz, for the stub and the tables, and cannot spare them.
+     */
+    enum { MUCH_THUMB = 4 << 20 };
 
-    /* A Thumb kernel has more tokens for its size, so it must give up more bytes for speed. */
-    tuning.has_few_sites = is_thumb && !smallest;
-    return tuning;
+    if (smallest)
+        return (struct tuning){.table_bits = 500,
+                               .queue_bits = 1000,
+                               .cycles_per_bit = 1000,
+                               .least_keyed = 100,
+                               .least_whole = 500,
+                               .far_bytes = MAX_PART_SIZE};
+    return (struct tuning){.table_bits = 700,
+                           .queue_bits = 3000,
+                           .cycles_per_bit = 60,
+                           .least_keyed = 200,
+                           .least_whole = 6000,
+                           .far_bytes = 512,
+                           .has_few_sites = thumb_bytes >= MUCH_THUMB};
 }
 
 static uint32_t head_cycles(enum dense_unit unit, uint32_t head)

@@ -210,10 +210,10 @@ void dense_split(struct part *part)
         learn_prices(part, labels, windows, prices);
         relabel(part, labels, windows, prices);
     }
-    int64_t thumb_lead = 0;
+    uint32_t thumb_bytes = 0;
     for (uint32_t i = 0; i < windows; i++)
-        thumb_lead += (labels[i] == REGION_THUMB) - (labels[i] == REGION_ARM);
-    part->tuning = dense_tuning(thumb_lead > 0, part->smallest);
+        thumb_bytes += labels[i] == REGION_THUMB ? WINDOW : 0;
+    part->tuning = dense_tuning(thumb_bytes, part->smallest);
     for (uint32_t first = 0, end = 1; first < windows; end++) {
         if (end == windows || labels[end] != labels[first]) {
             add_blocks(part, &blocks, labels[first], first * WINDOW, end * WINDOW);

@@ -3,6 +3,9 @@
 #include "host/codec/dense/describe.h"
 #include "lib/codec/dense/decoder.h"
 
+/* What one more value in a field's table must save. */
+enum { LISTING_BITS = 8 };
+
 DECLARE_LIST(halfwords, uint16_t);
 
 struct writer {
@@ -93,8 +96,7 @@ static void build_tables(struct writer *writer, const struct model *model)
 #pragma omp parallel for schedule(dynamic)
         for (uint32_t i = model->first_table[stream]; i < model->first_table[stream + 1]; i++)
             table_build(&writer->tables[model->region][i], model->tallies[i].items,
-                        model->tallies[i].count,
-                        is_field_stream(stream) * model->tuning.listing_bits);
+                        model->tallies[i].count, is_field_stream(stream) ? LISTING_BITS : 0);
     }
     for (const struct form *form = model->forms; form < model->forms + DENSE_FORMS; form++) {
         for (uint32_t n = 0; n < form->field_count; n++)

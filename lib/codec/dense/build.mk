@@ -8,7 +8,7 @@ dense_HOST_SOURCES += $(addprefix host/codec/dense/,batches.c cluster.c describe
     regions.c sizes.c table.c units.c write.c)
 dense_HOST_SOURCES += $(addprefix host/codec/dense_v1/,blocks.c parts.c)
 
-$(call objects,arm,$(addprefix lib/codec/dense/,names.c queues.c)): FILE_FLAGS += -O2
+$(call objects,arm,$(addprefix lib/codec/dense/,input.c names.c queues.c tables.c)): FILE_FLAGS += -O2
 # A fused multiply and add would round otherwise, and so give other bytes, on some hosts.
 $(call all_objects,$(addprefix host/codec/dense/,cluster.c landmarks.c regions.c table.c)): \
     FILE_FLAGS += -ffp-contract=off

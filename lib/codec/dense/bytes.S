@@ -94,6 +94,8 @@ function dense_read_bytes
     sub     source, out, distance
     cmp     distance, #4
     blo     .Lone_by_one
+    cmp     distance, #16
+    blo     1f
     tst     features, #FEATURE_UNALIGNED
     bne     .Lwords
 1:  .irp byte, r0, r1, r2, r3
@@ -106,9 +108,11 @@ function dense_read_bytes
     blo     1b
     b       .Lcopied
 .Lwords:
-    .rept 4
-    ldr     r0, [source], #4
-    str     r0, [out], #4
+    .irp word, r0, r1, r2, r3
+    ldr     \word, [source], #4
+    .endr
+    .irp word, r0, r1, r2, r3
+    str     \word, [out], #4
     .endr
     cmp     out, end
     blo     .Lwords

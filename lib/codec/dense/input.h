@@ -13,7 +13,7 @@
 /*
  * No item takes more bytes of input than this, even from a damaged stream. A symbol has at most 5
  * bits of state and 10 of place. The longest item is an entry: three symbols, two of them followed
- * by 16 escaped bits. That is 77 bits, and the reader is up to 31 ahead: 14 bytes.
+ * by 16 escaped bits. That is 77 bits, and the stub reads up to 47 ahead: 16 bytes.
  */
 enum { DENSE_MAX_ITEM_INPUT = 16 };
 

@@ -2,16 +2,16 @@
 #include "lib/codec/dense/assembly.h"
 
 @ These registers keep their meaning throughout.
-bits    .req r0     @ r0-r3 are the struct dense_reader
+bits    .req r0     @ r0-r2 are from the struct dense_reader, but `in` is past `ahead`
 count   .req r1
 in      .req r2
-state   .req r3     @ is up to date only between items, and else serves as scratch
+ahead   .req r3     @ the next halfword of input, so that no symbol waits for it
 pivot   .req r4     @ r4-r8 are from the recipe
 table   .req r5
 first   .req r6
 second  .req r7
 shift   .req r8     @ with the number of items left, less one, above its low byte
-cell    .req r9     @ on the way into a symbol, the cell of its table for `state`
+cell    .req r9     @ that of the next symbol; after the last item, the state
 symbol  .req r10
 item    .req r11
 out     .req r12
@@ -21,83 +21,80 @@ even    .req lr     @ all bits but the lowest
 #define FRAME_RECIPE 4
 #define SHORTEST_LINE 32
 
-@ Takes the cell's bits. Gives `state`, and in `symbol` the value's offset from the pivot, with Z
-@ set for an escape. The bits must be topped up next.
+@ Takes the cell's bits. Gives the state in `cell`, and in `symbol` the value's index above it.
 .macro begin_symbol
     lsr     symbol, bits, cell
     eor     bits, symbol, bits, ror cell
     add     symbol, symbol, cell, lsr #8
     add     count, count, cell
-    and     state, symbol, #DENSE_CELLS - 1
-    ands    symbol, even, symbol, lsr #DENSE_CELL_BITS - 1
+    and     cell, symbol, #DENSE_CELLS - 1
 .endm
 
-@ Adds a halfword to `bits` if `count` has dropped below 16. Clobbers \scratch and the flags.
-@ \filler is an instruction to run while the halfword is on its way.
-.macro top_up scratch, filler:vararg
+@ Adds a halfword to `bits` if `count` has dropped below 16. Keeps the C flag.
+@ \filler is an instruction that need not wait for that.
+.macro top_up filler:vararg
     tst     count, #16
-    ldrheq  \scratch, [in], #2
-    \filler
     orr     count, count, #16
-    orreq   bits, bits, \scratch, ror count
+    \filler
+    orreq   bits, bits, ahead, ror count
+    ldrheq  ahead, [in], #2
 .endm
 
-@ Gives `symbol`, and `cell` for a symbol of \next.
+@ Gives `symbol`, the last of an item. Sets C, and gives a `cell` of \next, if more items follow.
 .macro read_symbol next
     begin_symbol
-    top_up  cell, ldrh symbol, [pivot, symbol]
-    ldr     cell, [\next, state, lsl #2]
+    and     symbol, even, symbol, lsr #DENSE_CELL_BITS - 1
+    subs    shift, shift, #ONE_ITEM
+    ldrcs   cell, [\next, cell, lsl #2]
+    top_up  ldrh symbol, [pivot, symbol]
 .endm
 
-@ The same for the field numbered \index, which may escape. Clobbers `state`.
+@ Gives in `symbol` the field numbered \index, and a `cell` of \next.
 .macro read_field index, next
     begin_symbol
-    ldr     cell, [\next, state, lsl #2]
+    ands    symbol, even, symbol, lsr #DENSE_CELL_BITS - 1
+    ldr     cell, [\next, cell, lsl #2]
     beq     .Lescape\@
-    top_up  state, ldrh symbol, [pivot, symbol]
+    top_up  ldrh symbol, [pivot, symbol]
 .Lread\@:
     .subsection 1
 .Lescape\@:
-    ldr     symbol, [sp, #FRAME_RECIPE]
-    top_up  state, ldr symbol, [symbol, #RECIPE_WIDTHS + 4 * \index]
-    rsb     state, symbol, #32
-    add     count, count, state
-    lsr     state, bits, state
-    lsl     bits, bits, symbol
-    mov     symbol, state
-    top_up  state
+    ldr     even, [sp, #FRAME_RECIPE]
+    top_up  ldr even, [even, #RECIPE_WIDTHS + 4 * \index]
+    rsb     symbol, even, #32
+    add     count, count, symbol
+    lsr     symbol, bits, symbol
+    lsl     bits, bits, even
+    top_up  mvn even, #1
     b       .Lread\@
     .previous
 .endm
 
-@ Shifts `second` bits, from 0 to 31, into `item`. Clobbers `first` and `second`.
+@ Shifts `second` bits, from 0 to 31, into `item`. Keeps the C flag; clobbers `first` and `second`.
 .macro read_bits
-    cmp     second, #16
-    bhi     .Lmany\@
+    tst     second, #16
+    bne     .Lmany\@
 .Lfew\@:
     rsb     first, second, #32
     lsl     item, item, second
     add     count, count, first
-    orr     item, item, bits, lsr first
+    lsr     first, bits, first
     lsl     bits, bits, second
-    top_up  first
+    top_up  orr item, item, first
     .subsection 1
 .Lmany\@:
-    ldrh    first, [in], #2
     lsl     item, item, #16
     orr     item, item, bits, lsr #16
     lsl     bits, bits, #16
     sub     second, second, #16
-    orr     bits, bits, first, ror count
+    orr     bits, bits, ahead, ror count
+    ldrh    ahead, [in], #2
     b       .Lfew\@
     .previous
 .endm
 
-@ Ends the loop at \label, which stores `item` with \store.
-.macro loop label, store, size
-    subs    shift, shift, #ONE_ITEM
-    \store  item, [out], #\size
-    bhs     \label
+.macro loop label
+    bcs     \label
     b       .Ldone
 .endm
 
@@ -110,9 +107,10 @@ function dense_read_items
     sub     r3, r3, #1
     and     shift, shift, #ONE_ITEM - 1
     orr     shift, shift, r3, lsl #8
-    ldmia   r0, {bits, count, in, state}
+    ldmia   r0, {bits, count, in, symbol}
+    ldrh    ahead, [in], #2
     mvn     even, #1
-    ldr     cell, [table, state, lsl #2]
+    ldr     cell, [table, symbol, lsl #2]
     cmp     item, #ITEM_NUMBER
     bhi     .Loperand
     beq     .Lnumber
@@ -120,7 +118,7 @@ function dense_read_items
     beq     .Lsymbol
     cmp     item, #1
     blo     .Lno_field
-    ldr     cell, [first, state, lsl #2]
+    ldr     cell, [first, symbol, lsl #2]
     beq     .Lone_field
 
 .Ltwo_fields:
@@ -130,32 +128,35 @@ function dense_read_items
     orr     item, item, symbol
     read_symbol first
     orr     item, item, symbol, lsl #DENSE_FIELDS_BITS
-    loop    .Ltwo_fields, str, 4
+    str     item, [out], #4
+    loop    .Ltwo_fields
 
 .Lone_field:
     read_field 0, table
     lsl     item, symbol, shift
     read_symbol first
     orr     item, item, symbol, lsl #DENSE_FIELDS_BITS
-    loop    .Lone_field, str, 4
+    str     item, [out], #4
+    loop    .Lone_field
 
 .Lno_field:
     read_symbol table
     lsl     item, symbol, #DENSE_FIELDS_BITS
-    loop    .Lno_field, str, 4
+    str     item, [out], #4
+    loop    .Lno_field
 
 .Lsymbol:
-    begin_symbol
-    top_up  cell, ldrh item, [pivot, symbol]
-    ldr     cell, [table, state, lsl #2]
-    loop    .Lsymbol, strh, 2
+    read_symbol table
+    strh    symbol, [out], #2
+    loop    .Lsymbol
 
 .Lnumber:
     read_symbol table
     and     second, symbol, #(1 << DENSE_TOP_SHIFT) - 1
     lsr     item, symbol, #DENSE_TOP_SHIFT
     read_bits
-    loop    .Lnumber, str, 4
+    str     item, [out], #4
+    loop    .Lnumber
 
 .Loperand:
     read_symbol table
@@ -166,11 +167,13 @@ function dense_read_items
     beq     1f
     read_bits
 1:  orr     item, symbol, item, lsl #DENSE_TAG_BITS
-    loop    .Loperand, str, 4
+    str     item, [out], #4
+    loop    .Loperand
 
 .Ldone:
     ldr     r4, [sp], #8
-    stmia   r4, {bits, count, in, state}
+    sub     in, in, #2
+    stmia   r4, {bits, count, in, cell}
     pop     {r4-r11, pc}
 
 @ In: r0 the start, r1 the end. Clobbers r0.

@@ -7,7 +7,7 @@
 /* Asks for a table, and for as many lines of its values as `count` symbols are likely to need. */
 static void preload_table(const struct dense_tables *tables, uint32_t table, uint32_t count)
 {
-    enum { VALUES_PER_SYMBOL = 4 };
+    enum { VALUES_PER_SYMBOL = 2 };
     const uint32_t *cells = dense_table_at(tables->pivot, table);
     const dense_half *values = tables->pivot + tables->values_end[table - 1];
     const dense_half *end = tables->pivot + tables->values_end[table];

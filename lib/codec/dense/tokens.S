@@ -39,58 +39,61 @@
     .endif
 .endm
 
-@ Starts a literal: gives `entry`, and `word` with its fields.
-.macro begin_literal name
+@ Starts a literal: gives `entry`, and in \unit its bits and fields.
+.macro begin_literal name, unit
     preload [r0, #QUEUE_LEAD]
 .L\name:
     ldr     entry, [r0], #4
     str     r0, [head]
     bic     r1, entry, #0xff << DENSE_FIELDS_BITS
-    eor     word, word, r1
+    eor     \unit, word, r1
 .endm
 
-.macro end_literal
-    lsr     r1, entry, #DENSE_FIELDS_BITS
-    dispatch
-.endm
-
+@ Stores r2, a word or a Thumb unit of either size, at `out`. The next head is loaded first, because
+@ loads wait behind stores.
 .macro store_and_end shape
+    lsr     r1, entry, #DENSE_FIELDS_BITS
+    add     head, model, r1, lsl #HEAD_SHIFT
+    ldmia   head, {r0, word, spare}
     .ifc \shape, word
-    str     word, [out], #4
+    str     r2, [out], #4
     .else
-    .ifc \shape, wide
-    lsr     r1, word, #16
-    strh    r1, [out], #2
+    lsrs    lr, r2, #16
+    strhne  lr, [out], #2
+    strh    r2, [out], #2
     .endif
-    strh    word, [out], #2
-    .endif
-    end_literal
+    cmp     out, stop
+    movlo   pc, spare
+    b       .Lfull
 .endm
 
-@ The literals that are no sites.
-.macro literals shape
-    begin_literal \shape
-    store_and_end \shape
+@ Plain literals of both sizes share their code, so that the jump to it is mostly predicted.
+.macro plain_literal name
+    begin_literal \name, r2
+    store_and_end \name
+.endm
 
-    begin_literal \shape\()_patch
+@ The other literals that are no sites.
+.macro literals shape
+    begin_literal \shape\()_patch, r2
     .ifc \shape, word
     ldr     r1, [out, back]
     .else
     ldrh    r1, [out, back]
     .ifc \shape, wide
-    add     r2, out, back
-    ldrh    r2, [r2, #2]
-    orr     r1, r2, r1, lsl #16
+    add     r0, out, back
+    ldrh    r0, [r0, #2]
+    orr     r1, r0, r1, lsl #16
     .endif
     .endif
-    eor     word, word, r1
+    eor     r2, r2, r1
     store_and_end \shape
 
     .ifnc \shape, narrow
-    begin_literal \shape\()_open
-    ldrb    r2, [model, #AT(MODEL_OPEN_TABLE)]
-    take_from r2, ldrb, r1, 2, r0
-    eor     word, word, r1, lsl #DENSE_FIELDS_BITS
+    begin_literal \shape\()_open, r2
+    ldrb    spare, [model, #AT(MODEL_OPEN_TABLE)]
+    take_from spare, ldrb, r1, 2, r0
+    eor     r2, r2, r1, lsl #DENSE_FIELDS_BITS
     store_and_end \shape
     .endif
 .endm
@@ -151,10 +154,11 @@
 @ The code of a kind of site: as a literal; as a copy, for which the loop of a match leaves `word`,
 @ or for a wide unit its halves in `word` and r2; and for when the mark that it waited for is passed.
 .macro site name, shape, ends, family, insert
-    begin_literal \name
+    begin_literal \name, word
     advance \shape
     complete SITE_OPERANDS, \shape, \ends, \family, \insert
-    end_literal
+    lsr     r1, entry, #DENSE_FIELDS_BITS
+    dispatch
 .Lcopied_\name:
     .ifc \shape, wide
     orr     word, r2, word, lsl #16
@@ -245,7 +249,7 @@
 .macro branch_if_site
     cmp     r1, #DENSE_SITE_FORMS
     add     head, model, r1, lsl #HEAD_SHIFT
-    ldrlo   pc, [head, #AT(MODEL_SITES + SITE_COPIED)]
+    blo     .Lcopied_site
 .endm
 
 .macro match_code unit
@@ -283,9 +287,9 @@
 dense_kind_code:
     plain_code word, word, word_open, word_patch
     site_code word_return, pointer, arm_jump, arm_branch, arm_call, arm_load, arm_movw, arm_movt
-    plain_code thumb, wide, wide_open, wide_patch
+    plain_code thumb, thumb, wide_open, wide_patch
     site_code wide_return, wide_jump, wide_branch, wide_call, wide_movw, wide_movt
-    plain_code thumb, narrow, narrow_patch
+    plain_code thumb, thumb, narrow_patch
     site_code narrow_return, narrow_jump, narrow_branch, narrow_load
     .if . - dense_kind_code != 8 * DENSE_KINDS
     .error  "a kind is missing"
@@ -320,6 +324,11 @@ function dense_read_units
     mov     r0, #DENSE_BAD_MATCH
     pop     {r4-r11, pc}
 
+@ A conditional load in the loops themselves would hold up the loads of the next unit.
+.Lcopied_site:
+    ldr     pc, [head, #AT(MODEL_SITES + SITE_COPIED)]
+
+    plain_literal word
     literals word
     matches word, DENSE_WORD_SHIFT
 .Lword_copy:
@@ -349,19 +358,22 @@ function dense_read_units
     site    arm_movw, word, 0, ADDRESSES, movw
     site    arm_movt, word, 0, HIGH_HALVES, movt
 
+    plain_literal thumb
     literals narrow
     literals wide
     matches thumb, DENSE_THUMB_SHIFT
 .Lthumb_copy:
+    add     r2, out, back
     ldrh    word, [out, back]
+    ldrh    r2, [r2, #2]
     strh    word, [out], #2
     cmp     word, #DENSE_FIRST_WIDE_KEY << 4
-    ldrhhs  r2, [out, back]
-    lsr     r1, word, #2
+    and     r0, r2, #0xd000             @ as in dense_key
+    lsr     r1, word, #6
+    lsr     r0, r0, #3
+    addhs   r1, r0, word, lsr #4
     strhhs  r2, [out], #2
-    andhs   r1, r2, #0xd000             @ as in dense_key
-    addhs   r1, word, r1, lsl #1
-    ldrb    r1, [keys, r1, lsr #4]
+    ldrb    r1, [keys, r1]
     branch_if_site
 .Lcopied_plain_thumb:
     subs    length, length, #1
