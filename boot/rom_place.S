@@ -4,7 +4,9 @@
  * No byte of RAM is known to be free yet, so this has no stack and stores nothing. A pass goes
  * through all that the loader passed, with one place in mind: ROM_COPY_SIZE bytes, at first at
  * zreladdr. If something lies there, the next pass tries the page after it. The search makes no
- * choice between sources, as the survey will: whatever might be an initrd is avoided.
+ * choice between sources, as the survey will: whatever might be an initrd is avoided. If
+ * that leaves no place, then an initrd is stale or the planner will refuse, and a second round of
+ * passes heeds none.
  *
  *   sp    r1 as the loader set it       r9    the distance up to the nearest bank, modulo 2^32:
  *   r12   r2 as the loader set it             0 if the place is in one, -1 if none is known
@@ -15,7 +17,7 @@
 #include "boot/cpu/arm.h"
 #include "boot/rom.h"
 
-/* The state: these flags, the passes that are left in bits 8-15, and the node's depth above. */
+/* The state: these flags, the passes that are left in bits 8-13, and the node's depth above. */
 #define OUTSIDE_KERNEL 0x01 /* the place is; inside, reservations give way as they do to Linux */
 #define IN_APPENDED 0x02
 #define WIDE_ADDRESSES 0x04
@@ -26,9 +28,10 @@
 #define IN_RESERVED 0x80
 #define NODE_KINDS 0xf0
 #define ONE_PASS 0x100
-#define PASSES 0xff00
+#define PASSES_OF_ROUND 0x1f00
+#define FIRST_ROUND 0x2000
+#define PASSES (FIRST_ROUND | PASSES_OF_ROUND)
 #define ONE_LEVEL 0x10000
-#define MAX_PASSES 32
 
 /* A tree's words, as a little-endian load gives them. */
 #define TREE_MAGIC 0xedfe0dd0
@@ -89,23 +92,22 @@
 FUNCTION(rom_entry)
     mov sp, r1
     mov r12, r2
-    mov r10, #MAX_PASSES * ONE_PASS
-/* With no place at all, either what is in the way is stale or the planner will refuse. */
-at_zreladdr:
+    mov r10, #PASSES
+start_round:
     bl locate
     ldr r11, [r4, #DESCRIPTOR_ZRELADDR]
-    tst r10, #PASSES
-    beq found
+    cmp r10, #0
+    bmi found /* nothing better, after both rounds */
     b start_pass
 
 /* In: r1 = the lowest address that may be free. */
 move_on:
     and r10, r10, #PASSES
-    sub r10, r10, #ONE_PASS
     cmn r1, #2 * ROM_COPY_SIZE
-    movcs r10, #0
-    cmp r10, #0
-    beq at_zreladdr
+    biccs r10, r10, #PASSES_OF_ROUND
+    tst r10, #PASSES_OF_ROUND
+    sub r10, r10, #ONE_PASS
+    beq start_round
     sub r11, r1, #1
     mov r11, r11, lsr #12
     add r11, r11, #1
@@ -214,6 +216,8 @@ note_bank:
 
 /* Avoids each initrd=ADDR,SIZE and initrdmem=ADDR,SIZE. In: r4 to r8 = text. Clobbers r0-r4. */
 avoid_initrd_arguments:
+    tst r10, #FIRST_ROUND
+    moveq pc, lr
     mov r0, #0 /* the last four characters */
 1:  cmp r4, r8
     movhs pc, lr
@@ -295,9 +299,11 @@ next_tag:
     bleq avoid_initrd_arguments
     ldr r2, =TAG_INITRD2
     cmp r5, r2
-    ldmiaeq r4, {r0, r1}
-    bleq avoid_sized
-    ldr r2, =TAG_MEM
+    bne 2f
+    ldmia r4, {r0, r1}
+    tst r10, #FIRST_ROUND
+    blne avoid_sized
+2:  ldr r2, =TAG_MEM
     cmp r5, r2
     ldreq r1, [r4]
     ldreq r0, [r4, #4]
@@ -463,7 +469,8 @@ initrd_bound:
     cmp r0, r5
     movhi r1, r0
     movhi r0, r5
-    bl avoid
+    tst r10, #FIRST_ROUND
+    blne avoid
     b next_token
 
 /* Linux takes /reserved-memory only if it has the root's counts. */

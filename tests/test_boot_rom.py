@@ -1,16 +1,18 @@
 """Images that run from read-only flash, and the repacking of Linux's."""
 import random
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
 from booting import boot, damaged
 from checking import check, plan_of, spans
 from inputs import flipped, patched, word_at, words
+from loaders import u_boot
 from old_kernels import old_image, old_zimage, table_wrapper
 
-from qemu import entry, sample
-from qemu.boards import CORES, KIB, MIB
+from qemu import debian, entry, linux, sample
+from qemu.boards import BOARDS, CORES, FLASH_SIZE, KIB, MIB
 from qemu.handoff import device_tree
 from qemu.layout import INITRD, Layout
 
@@ -39,9 +41,15 @@ def rom(zimage):
     return pack
 
 
+def is_copied_as_planned(result):
+    [copy] = spans(r"fetch +stub .* -> (\w+)-(\w+)", result.plan.text)
+    first_stack = next(stack for stack in result.verdict.stacks if stack)  # at first sp holds r1
+    return first_stack.stop in range(copy.start, copy.start + 2 * KIB)
+
+
 def assert_checked(data, layout):
-    """The checker also holds the copy of the stub to the place that `plan` gives."""
     result = check(data, layout)
+    assert is_copied_as_planned(result)
     result.assert_faultless()
     result.boot.assert_initrd_arrived()
     assert not result.plan.sources("payload")
@@ -102,6 +110,56 @@ def test_tree_with_two_cells_and_the_initrds_end_first(rom):
     result = boot(rom(layout), layout)
     result.assert_entered()
     result.assert_initrd_arrived()
+
+
+@pytest.mark.parametrize("end", [0x70000000, 0xFFFFFFFF])
+def test_stale_initrd_over_all_of_ram_does_not_cost_the_tree(rom, end):
+    layout = in_flash(handoff_at=KERNEL, initrd_at=None, more=f"""
+        chosen {{ linux,initrd-start = <0x60000000>; linux,initrd-end = <{end}>; }};""")
+    result = boot(rom(layout), layout, stop_at=layout.address(KERNEL))
+    tree = layout.handoff_bytes()
+    assert result.run.outcome == "reached"
+    assert result.run.read(result.run.registers[2], len(tree)) == tree
+
+
+@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.exhaustive)
+                                               for seed in range(4, 40))])
+def test_random_layouts_around_zreladdr(rom, seed):
+    dice = random.Random(seed)
+    initrd = LARGE_INITRD[:dice.choice([1000, 70 * KIB, 500 * KIB])]
+    starts = [dice.randrange(0x100, 0x20000, 8)]
+    is_initrd_first = dice.random() < 0.5
+    starts.append(starts[0] + (len(initrd) if is_initrd_first else KIB) +
+                  dice.randrange(0, 0x14000, 8))
+    handoff_at, initrd_at = starts[::-1] if is_initrd_first else starts
+    layout = in_flash(dice.choice(["arm926", "cortex-a9"]), atags=dice.random() < 0.5,
+                      handoff_at=handoff_at, initrd_at=initrd_at, initrd=initrd)
+    assert_checked(rom(layout).read_bytes(), layout).boot.assert_arrived()
+
+
+def test_search_that_avoids_nothing_is_noticed(rom):
+    layout = in_flash(**IN_THE_WAY)
+    whole = rom(layout).read_bytes()
+    blind = whole.replace(words(0x315B0001), words(0x315B000B))  # cmplo r11, r1; now with r11
+    assert not is_copied_as_planned(check(blind, layout, planned_as=whole))
+
+
+@pytest.mark.exhaustive
+def test_u_boot_starts_linux_in_flash_with_tree_and_initrd_in_its_way(packed, tmp_path):
+    board, card, flash = BOARDS["vexpress-a9"], tmp_path / "card", tmp_path / "flash"
+    address = board.flash.address
+    zimage = packed(debian.kernel("armmp"), "lz4", "--rom-addr", address, "--no-efi",
+                    "--zreladdr", 0x60208000)
+    flash.write_bytes(zimage.read_bytes().ljust(FLASH_SIZE, b"\xff"))
+    card.mkdir()
+    shutil.copy(debian.dtb(board.linux.dtb), card / "dtb")
+    shutil.copy(linux.initrd(), card / "initrd")
+    with u_boot("vexpress-a9", card, f"""setenv fdt_high 0xffffffff; setenv initrd_high 0xffffffff
+                load mmc 0 0x60208000 dtb; load mmc 0 0x60220000 initrd
+                bootz {address:#x} 0x60220000:$filesize 0x60208000""",
+                ["-drive", f"if=pflash,format=raw,readonly=on,file={flash}"]) as machine:
+        machine.expect("in place at 60208000")
+        machine.expect(linux.GREETING)
 
 
 def test_tags_at_the_usual_place_without_r2(rom):
