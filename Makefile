@@ -21,7 +21,7 @@ MAKEFLAGS += --no-builtin-rules
 include rules.mk
 include lib/build.mk boot/build.mk boot/efi/build.mk host/build.mk
 include packaging/packages.mk packaging/build.mk packaging/dist.mk
-include qemu/build.mk qemu/guest.mk qemu/uefi.mk qemu/bench.mk
+include qemu/build.mk qemu/guest.mk qemu/uefi.mk qemu/bench.mk qemu/fit.mk
 include tests/unit.mk tests/decoders.mk tests/armhf.mk tests/test.mk tests/fuzz.mk tests/lint.mk
 
 all: $(BUILD)/piggy

@@ -4,7 +4,7 @@ HOST_LIBRARIES := -ldeflate -llzma -llz4 -llzo2 -lzstd -lelf -lfdt -lmd -lm
 # All but main, so that tests and tools can link with them.
 HOST_SOURCES := $(LIB_SOURCES) host/codec/codec.c \
     $(foreach codec,$(CODECS),$($(codec)_SOURCES) $($(codec)_HOST_SOURCES))
-HOST_SOURCES += $(addprefix host/cli/,arguments.c inspect.c inspect_settings.c pack.c \
+HOST_SOURCES += $(addprefix host/cli/,arguments.c compare.c inspect.c inspect_settings.c pack.c \
     pack_options.c plan.c plan_loader.c plan_map.c report.c settings_options.c unpack.c verify.c)
 HOST_SOURCES += $(addprefix host/container/,android.c bare_image.c compressed.c container.c dtb.c \
     elf.c foreign.c input.c layer.c mediatek.c piggy.c place.c prefix.c raspberry.c uimage.c zimage.c)
@@ -13,7 +13,7 @@ HOST_SOURCES += $(addprefix host/container/stream/,gzip.c lz4.c lzma.c lzo.c str
 HOST_SOURCES += $(addprefix host/util/,arena.c bytes.c failure.c file.c output.c progress.c \
     text.c warnings.c)
 HOST_SOURCES += host/pack/losses.c
-include host/kernel/build.mk host/pack/build.mk
+include host/estimate/build.mk host/kernel/build.mk host/pack/build.mk
 
 EMBEDDED_FOLDER := $(or $(PREBUILT_KITS),$(KITS_FOLDER))
 $(call all_objects,host/codec/codec.c host/pack/kits.S): private FILE_FLAGS += \

@@ -35,7 +35,7 @@ struct command {
     bool (*run)(const char *input_path, void *request);
 };
 
-extern const struct command pack_command, unpack_command, inspect_command, verify_command,
-    plan_command;
+extern const struct command pack_command, compare_command, unpack_command, inspect_command,
+    verify_command, plan_command;
 
 #endif

@@ -7,62 +7,10 @@
 #include "host/container/elf.h"
 #include "host/container/input.h"
 #include "host/container/uimage.h"
+#include "host/estimate/ram.h"
+#include "host/estimate/sizes.h"
 #include "host/kernel/image.h"
 #include "host/pack/efi_traits.h"
-#include "lib/plan/plan.h"
-
-enum {
-    USUAL_LOAD_OFFSET = 0x8000,
-    LINUX_WRAPPER_SCRATCH = 0x11000, /* its heap and stack, which follow it */
-};
-
-static bool boots_in(const struct piggy_header *header, uint32_t ram_size)
-{
-    uint32_t base = layout_default_base(header, 0);
-    struct range_set banks = {0};
-    struct layout layout;
-    struct plan plan;
-
-    range_set_add(&banks, range_at(base, ram_size));
-    layout_start(&layout, header, base + USUAL_LOAD_OFFSET, &banks, BASE_FROM_LOAD_ADDRESS);
-    if (format_descriptor(header)->flags & FLAG_RUNS_FROM_ROM) {
-        layout.stub = range_at(layout.zreladdr, range_size(layout.stub));
-        layout.objects[OBJECT_PAYLOAD] = (struct range){0, 0};
-        return plan_layout(&layout, &plan) == PLAN_OK;
-    }
-    return USUAL_LOAD_OFFSET + format_file_size(header) <= ram_size &&
-           plan_layout(&layout, &plan) == PLAN_OK;
-}
-
-/* The fewest pages in which the planner finds a way. */
-static struct optional piggy_ram_needed(const struct piggy_header *header)
-{
-    uint32_t enough = DEFAULT_LOWMEM_SIZE;
-
-    if (!boots_in(header, enough))
-        return (struct optional){0};
-    for (uint32_t step = 1U << 29; step >= PAGE_BYTES; step /= 2)
-        if (step < enough && boots_in(header, enough - step))
-            enough -= step;
-    return known(enough);
-}
-
-/* From the start of RAM, to reach the kernel and hold its bss; without device tree or initrd. */
-static struct optional ram_needed(const struct found_kernel *found)
-{
-    const struct kernel *kernel = &found->kernel;
-    uint64_t past_image = kernel->bss_size.value;
-
-    if (found->piggy)
-        return piggy_ram_needed(found->piggy);
-    /* Linux's wrapper moves itself to the end of the Image. */
-    if (found->zimage && found->zimage->file.size + LINUX_WRAPPER_SCRATCH > past_image)
-        past_image = found->zimage->file.size + LINUX_WRAPPER_SCRATCH;
-
-    uint64_t size = kernel->text_offset.value + kernel->image.size + past_image;
-    return (struct optional){
-        kernel->text_offset.known && kernel->bss_size.known && size <= UINT32_MAX, (uint32_t)size};
-}
 
 static void report_efi_traits(struct report *report, uint32_t traits)
 {
@@ -175,7 +123,26 @@ static void report_sections(struct report *report, const struct elf_file *elf)
     report_table_end(report);
 }
 
-static void inspect(struct report *report, const struct input *input)
+static void report_sizes(struct report *report, const struct dense_sizes *sizes, size_t stream_size)
+{
+    static const struct column columns[] = {
+        {"content", -12}, {"unpacked", 10}, {"packed", 10}, {"share", 6}, {0}};
+
+    report_table(report, "sizes", columns);
+    for (enum dense_content content = 0; content < DENSE_CONTENTS; content++) {
+        if (content == DENSE_DESCRIPTIONS && !sizes->packed[content])
+            continue;
+        report_text(report, NULL, dense_content_name(content));
+        report_number(report, NULL, sizes->unpacked[content], DECIMAL);
+        report_number(report, NULL, sizes->packed[content], DECIMAL);
+        report_fraction(report, NULL, sizes->packed[content] / (double)stream_size);
+    }
+    report_table_end(report);
+}
+
+/* `sizes` may be NULL. */
+static void inspect(struct report *report, const struct input *input,
+                    const struct dense_sizes *sizes)
 {
     const struct found_kernel *found = &input->found;
     const struct elf_file *elf = found->elf;
@@ -196,11 +163,13 @@ static void inspect(struct report *report, const struct input *input)
     report_dtbs(report, found);
     if (elf)
         report_sections(report, elf);
+    if (sizes)
+        report_sizes(report, sizes, found->payload.stream.size);
     report_end(report);
 }
 
 struct request {
-    bool json;
+    bool json, wants_sizes;
 };
 
 static bool run(const char *input_path, void *fields)
@@ -208,10 +177,13 @@ static bool run(const char *input_path, void *fields)
     const struct request *request = fields;
     struct warnings warnings = {0};
     struct input input = {0};
-    bool loaded = input_load(&input, input_path, REFUSE_UNKNOWN, &warnings);
+    struct dense_sizes sizes;
+    bool loaded = input_load(&input, input_path, REFUSE_UNKNOWN, &warnings) &&
+                  (!request->wants_sizes || sizes_measure(&input.found, &sizes));
 
     if (loaded)
-        inspect(&(struct report){.json = request->json}, &input);
+        inspect(&(struct report){.json = request->json}, &input,
+                request->wants_sizes ? &sizes : NULL);
     warnings_finish(&warnings, loaded);
     input_free(&input);
     return loaded;
@@ -219,12 +191,14 @@ static bool run(const char *input_path, void *fields)
 
 static const struct command_option options[] = {
     {"json", NULL, "print one JSON object, for scripts", read_flag, offsetof(struct request, json)},
+    {"sizes", NULL, "also say where the packed bytes go", read_flag,
+     offsetof(struct request, wants_sizes)},
     {0},
 };
 
 const struct command inspect_command = {
     .name = "inspect",
-    .synopsis = "INPUT [--json]",
+    .synopsis = "INPUT [--json] [--sizes]",
     .summary = "Show a file's layers, and the facts about its kernel",
     .example = "piggy inspect /boot/vmlinuz",
     .groups = (const struct option_group[]){{options, 0}, {0}},

@@ -8,8 +8,13 @@
 #include "host/util/failure.h"
 #include "host/util/text.h"
 
-static const struct command *const commands[] = {&pack_command,   &unpack_command, &inspect_command,
-                                                 &verify_command, &plan_command,   NULL};
+static const struct command *const commands[] = {&pack_command,
+                                                 &compare_command,
+                                                 &unpack_command,
+                                                 &inspect_command,
+                                                 &verify_command,
+                                                 &plan_command,
+                                                 NULL};
 
 static void print_help(FILE *stream)
 {

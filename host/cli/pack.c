@@ -3,7 +3,7 @@
 
 #include "host/cli/arguments.h"
 #include "host/cli/pack_options.h"
-#include "host/pack/repack.h"
+#include "host/pack/choose.h"
 #include "host/util/text.h"
 
 struct request {
@@ -13,10 +13,27 @@ struct request {
 
 static void check_request(const struct pack_request *request)
 {
-    if (request->adds_efi_entry && request->drops_efi_entry)
-        usage_error("--efi and --no-efi contradict each other");
-    if (request->dtb_path && request->drops_dtbs)
-        usage_error("--dtb and --no-dtb contradict each other");
+    check_pack_options(request);
+    if (!request->chooses_codec) {
+        if (request->board.core)
+            usage_error("--cpu, --mhz and --read-speed need --codec auto");
+        return;
+    }
+    check_choice_options(request, "--codec auto");
+    if (!request->board.core)
+        usage_error("--codec auto needs --cpu, --mhz and --read-speed");
+    if (request->wants_smallest)
+        usage_error("--codec auto and --smallest contradict each other");
+}
+
+static void print_result(const char *path, size_t size, struct variant variant, size_t input_size)
+{
+    struct bytes name = {0};
+
+    variant_describe(variant, &name);
+    text_print(stderr, path);
+    fprintf(stderr, ": %zu bytes with %s; the input has %zu\n", size, bytes_text(name), input_size);
+    bytes_free(&name);
 }
 
 static bool run(const char *input_path, void *fields)
@@ -25,19 +42,20 @@ static bool run(const char *input_path, void *fields)
     const char *path = request->output_path;
     struct warnings warnings = {0};
     struct input input = {0};
+    struct repack_job job = {0};
+    struct variant variant = {0};
     struct bytes content = {0};
 
     check_request(&request->pack);
 
     bool done = input_load(&input, input_path, request_strictness(&request->pack), &warnings) &&
-                file_check_writable(path) && repack(&input, &request->pack, &warnings, &content) &&
+                file_check_writable(path) && repack_open(&job, &input, &request->pack, &warnings) &&
+                choose_and_repack(&job, &warnings, &variant, &content) &&
                 file_write(&(struct output){path, span_of(content), .durable = true}, 1);
 
-    if (warnings_finish(&warnings, done) && isatty(STDERR_FILENO)) {
-        text_print(stderr, path);
-        fprintf(stderr, ": %zu bytes with %s; the input has %zu\n", content.size,
-                request_codec(&request->pack)->name, input.file.content.size);
-    }
+    if (warnings_finish(&warnings, done) && isatty(STDERR_FILENO))
+        print_result(path, content.size, variant, input.file.content.size);
+    repack_close(&job);
     input_free(&input);
     bytes_free(&content);
     settings_request_free(&request->pack.settings);
@@ -52,6 +70,8 @@ static const struct command_option options[] = {
 
 static const struct option_group groups[] = {
     {options, 0},
+    {codec_or_auto_options, offsetof(struct request, pack)},
+    {board_options, offsetof(struct request, pack.board)},
     {kernel_options, offsetof(struct request, pack)},
     {file_options, offsetof(struct request, pack)},
     {settings_options, offsetof(struct request, pack.settings)},

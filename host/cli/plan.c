@@ -275,6 +275,7 @@ static const struct command_option options[] = {
 static const struct option_group groups[] = {
     {options, 0},
     {loader_options, offsetof(struct request, loader)},
+    {codec_options, offsetof(struct request, pack)},
     {kernel_options, offsetof(struct request, pack)},
     {0},
 };

@@ -30,6 +30,17 @@ const struct codec *codec_by_id(uint32_t id)
     return id == CODEC_DENSE_V1 ? &dense_v1_codec : *codec;
 }
 
+bool variant_encode(struct variant variant, struct span image, struct bytes *stream)
+{
+    return (variant.is_smallest ? variant.codec->encode_smallest : variant.codec->encode)(image,
+                                                                                          stream);
+}
+
+void variant_describe(struct variant variant, struct bytes *text)
+{
+    bytes_print(text, "%s%s", variant.codec->name, variant.is_smallest ? " --smallest" : "");
+}
+
 struct span codec_kit(const struct codec *codec)
 {
     for (size_t i = 0; codecs[i]; i++)
@@ -47,23 +58,45 @@ void *codec_open_workspace(const struct codec *codec, struct bytes *owner)
                   codec->workspace_size);
 }
 
+/* Adds the input and the output to a job that has the rest. */
+static bool run_job(struct decode_job *job, const struct codec *codec, struct span stream,
+                    struct bytes *image)
+{
+    uint8_t *input = allocate(stream.size + DECODE_SLACK, 1);
+
+    job->in = memcpy(input, stream.data, stream.size);
+    job->in_size = (uint32_t)stream.size;
+    job->out = bytes_extend(image, (size_t)job->out_size + DECODE_SLACK);
+    checksum_start(&job->checksum, job->in, job->in_size, job->features);
+
+    bool decoded = codec->decode(job);
+    image->size = job->out_size;
+    free(input);
+    return decoded;
+}
+
 bool codec_run_decoder_in(void *workspace, const struct codec *codec, struct span stream,
                           uint32_t image_size, struct bytes *image, uint32_t *lead)
 {
-    uint8_t *input = allocate(stream.size + DECODE_SLACK, 1);
-    struct decode_job job = {
-        .in = memcpy(input, stream.data, stream.size),
-        .in_size = (uint32_t)stream.size,
-        .out = bytes_extend(image, (size_t)image_size + DECODE_SLACK),
-        .out_size = image_size,
-        .workspace = workspace,
-    };
+    struct decode_job job = {.out_size = image_size, .workspace = workspace};
+    bool decoded = run_job(&job, codec, stream, image);
 
-    checksum_start(&job.checksum, job.in, job.in_size, job.features);
-    bool decoded = codec->decode(&job);
-    image->size = image_size;
     *lead = job.lead;
-    free(input);
+    return decoded;
+}
+
+bool codec_follow_decoder(const struct codec *codec, struct span stream, uint32_t image_size,
+                          uint32_t *trail)
+{
+    struct bytes workspace = {0}, image = {0};
+    struct decode_job job = {.out_size = image_size,
+                             .workspace = codec_open_workspace(codec, &workspace)};
+
+    job.trail = trail;
+
+    bool decoded = run_job(&job, codec, stream, &image);
+    bytes_free(&image);
+    bytes_free(&workspace);
     return decoded;
 }
 

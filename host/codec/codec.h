@@ -20,6 +20,17 @@ struct codec {
     bool ends_with_image_size; /* then the packer appends no size word */
 };
 
+/* A codec, and which of its encoders to use. */
+struct variant {
+    const struct codec *codec;
+    bool is_smallest;
+};
+
+bool variant_encode(struct variant variant, struct span image, struct bytes *stream);
+
+/* Appends what follows --codec to ask for it. */
+void variant_describe(struct variant variant, struct bytes *text);
+
 /* Ends with NULL. */
 extern const struct codec *const codecs[];
 
@@ -39,6 +50,10 @@ bool codec_run_decoder(const struct codec *codec, struct span stream, uint32_t i
 /* The same in the caller's workspace, from codec_open_workspace. */
 bool codec_run_decoder_in(void *workspace, const struct codec *codec, struct span stream,
                           uint32_t image_size, struct bytes *image, uint32_t *lead);
+
+/* Runs it for decode_job.trail alone, which must be zeroed. */
+bool codec_follow_decoder(const struct codec *codec, struct span stream, uint32_t image_size,
+                          uint32_t *trail);
 
 /* Returns an aligned workspace inside the empty `owner`. */
 void *codec_open_workspace(const struct codec *codec, struct bytes *owner);

@@ -11,7 +11,6 @@ struct pack {
     const struct found_kernel *found;
     struct warnings *warnings;
     struct recipe recipe;
-    struct file dtb_file;
 };
 
 /* In placement.c: the text offset and the bss size. */

@@ -38,7 +38,6 @@ static bool settle_recipe(struct pack *pack)
 
 bool pack_stream(struct span image, const struct pack_request *request, struct bytes *stream)
 {
-    const struct codec *codec = request_codec(request);
     const char *path = request->stream_path;
     struct file file = {0};
     bool done;
@@ -50,8 +49,7 @@ bool pack_stream(struct span image, const struct pack_request *request, struct b
         return done && (stream->size || failure("%s: the file is empty", file_name(path)));
     }
     progress_start("Compressing", image.size);
-    done = (request->wants_smallest && codec->encode_smallest ? codec->encode_smallest
-                                                              : codec->encode)(image, stream);
+    done = variant_encode(request_variant(request), image, stream);
     progress_end();
     return done;
 }
@@ -74,7 +72,6 @@ bool pack_zimage(const struct found_kernel *found, const struct kernel *kernel,
     pack.recipe.stream = span_of(stream);
     done = done && assemble_zimage(&pack.recipe, packed) && pack_check_rom(&pack, packed);
     settings_free(&pack.recipe.settings);
-    file_close(&pack.dtb_file);
     bytes_free(&stream);
     return done;
 }

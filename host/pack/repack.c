@@ -141,12 +141,12 @@ static bool make_content(const struct repacking *repacking, const struct input *
 }
 
 /* A patched Image may no longer show what the old wrapper knew of it. */
-static bool load_new_kernel(struct repacking *repacking, struct input *input)
+static bool load_new_kernel(struct repack_job *job, struct warnings *warnings)
 {
-    const struct pack_request *request = repacking->request;
-    struct warnings *warnings = repacking->rebuilding.warnings;
-    const struct kernel old = repacking->main_kernel;
-    struct kernel *kernel = &repacking->main_kernel;
+    const struct pack_request *request = &job->request;
+    const struct kernel old = job->main_kernel;
+    struct kernel *kernel = &job->main_kernel;
+    struct input *input = &job->new_kernel;
 
     if (!input_load(input, request->kernel_path, TAKE_AS_IMAGE, warnings))
         return false;
@@ -161,18 +161,32 @@ static bool load_new_kernel(struct repacking *repacking, struct input *input)
                    input->name);
 }
 
-bool repack(const struct input *input, const struct pack_request *request,
-            struct warnings *warnings, struct bytes *out)
+bool repack_open(struct repack_job *job, const struct input *input,
+                 const struct pack_request *request, struct warnings *warnings)
 {
-    struct repacking repacking = {
-        {append_zimage, &repacking, &request->uimage, warnings}, request, input->found.kernel};
-    struct optional max_size = request->max_size;
-    struct input new_kernel = {0};
-    bool done = (!request->kernel_path || load_new_kernel(&repacking, &new_kernel)) &&
-                make_content(&repacking, input, out);
+    job->input = input;
+    job->request = *request;
+    job->main_kernel = input->found.kernel;
+    if (request->dtb_path && !file_read(&job->dtb_file, request->dtb_path))
+        return false;
+    job->request.dtb_content = job->dtb_file.content;
+    return !request->kernel_path || load_new_kernel(job, warnings);
+}
 
-    input_free(&new_kernel);
-    return done && (!max_size.known || out->size <= max_size.value ||
-                    failure("the output has %zu bytes, %zu more than --max-size allows", out->size,
-                            out->size - max_size.value));
+void repack_close(struct repack_job *job)
+{
+    input_free(&job->new_kernel);
+    file_close(&job->dtb_file);
+}
+
+bool repack(const struct repack_job *job, struct variant variant, struct warnings *warnings,
+            struct bytes *out)
+{
+    struct pack_request request = job->request;
+    struct repacking repacking = {
+        {append_zimage, &repacking, &request.uimage, warnings}, &request, job->main_kernel};
+
+    request.codec = variant.codec;
+    request.wants_smallest = variant.is_smallest;
+    return make_content(&repacking, job->input, out);
 }

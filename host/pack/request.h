@@ -4,6 +4,7 @@
 
 #include "host/codec/codec.h"
 #include "host/container/container.h"
+#include "host/estimate/cost.h"
 #include "host/pack/settings.h"
 
 /* FORMAT_STREAM is no zImage at all, only the compressed Image. */
@@ -14,11 +15,14 @@ struct pack_request {
     const char *kernel_path;   /* of a kernel to put in place of the input's, or NULL */
     const char *stream_path;   /* or NULL */
     bool wants_smallest;
+    bool chooses_codec; /* the one that starts soonest on `board` */
+    struct board board;
     struct optional text_offset, bss_size;
 
     struct settings_request settings;
     bool resets_settings;
-    const char *dtb_path; /* or NULL */
+    const char *dtb_path;    /* or NULL */
+    struct span dtb_content; /* of that file: repack_open reads it */
     bool drops_dtbs;
     bool adds_efi_entry, drops_efi_entry;
     struct optional efi_traits;
@@ -32,6 +36,13 @@ struct pack_request {
 static inline const struct codec *request_codec(const struct pack_request *request)
 {
     return request->codec ? request->codec : codec_by_id(CODEC_DENSE);
+}
+
+static inline struct variant request_variant(const struct pack_request *request)
+{
+    const struct codec *codec = request_codec(request);
+
+    return (struct variant){codec, request->wants_smallest && codec->encode_smallest};
 }
 
 /* How to load the input. */

@@ -26,9 +26,7 @@ static bool add_dtbs(struct pack *pack, const char *path)
 {
     struct recipe *recipe = &pack->recipe;
 
-    if (!file_read(&pack->dtb_file, path))
-        return false;
-    recipe->dtbs = dtb_run(pack->dtb_file.content);
+    recipe->dtbs = dtb_run(pack->request->dtb_content);
     if (!recipe->dtbs.size)
         return failure("%s: not a device tree", file_name(path));
     if (dtb_check_all(recipe->dtbs))

@@ -20,6 +20,14 @@ void warnings_add(struct warnings *warnings, const char *format, ...)
         bytes_append(texts, text, strlen(text) + 1);
 }
 
+void warnings_add_all(struct warnings *warnings, const struct warnings *others)
+{
+    const char *texts = (const char *)others->texts.data;
+
+    for (size_t at = 0; at < others->texts.size; at += strlen(texts + at) + 1)
+        warnings_add(warnings, "%s", texts + at);
+}
+
 bool warnings_finish(struct warnings *warnings, bool is_done)
 {
     const char *texts = (const char *)warnings->texts.data;

@@ -12,6 +12,8 @@ struct warnings {
 __attribute__((format(printf, 2, 3))) void warnings_add(struct warnings *warnings,
                                                         const char *format, ...);
 
+void warnings_add_all(struct warnings *warnings, const struct warnings *others);
+
 /* Prints them on standard error if `is_done`, and frees them. Returns `is_done`. */
 bool warnings_finish(struct warnings *warnings, bool is_done);
 

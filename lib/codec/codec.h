@@ -20,6 +20,7 @@ enum {
     /* Bytes past the input that a decoder may read, and past the output that it may write. */
     DECODE_SLACK = 512,
     WORKSPACE_ALIGNMENT = 64,
+    DECODE_TRAIL_STEP = 256,
 };
 
 /*
@@ -38,6 +39,8 @@ struct decode_job {
     struct checksum_pass checksum; /* starts at `in` */
 #ifndef PIGGY_STUB
     uint32_t lead; /* the most by which output ran ahead of input, each from its start */
+    /* NULL, or for each step of the output up to its end: the input used by then, if reported. */
+    uint32_t *trail;
 #endif
 };
 
@@ -61,6 +64,9 @@ static inline void decode_track(struct decode_job *job, const uint8_t *unread,
 
     if (lead > job->lead)
         job->lead = (uint32_t)lead;
+    if (job->trail && written_end <= job->out + job->out_size && unread <= job->in + job->in_size)
+        job->trail[(written_end - job->out + DECODE_TRAIL_STEP - 1) / DECODE_TRAIL_STEP] =
+            (uint32_t)(unread - job->in);
 #endif
 }
 

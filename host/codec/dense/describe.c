@@ -192,11 +192,6 @@ void describe_part(struct symbols *symbols, const struct part *part)
     }
 }
 
-static enum dense_content content_of(enum region region)
-{
-    return region <= REGION_THUMB ? DENSE_CODE : region == REGION_TEXT ? DENSE_STRINGS : DENSE_DATA;
-}
-
 void describe_model(struct symbols *symbols, const struct model *model, const struct table *tables)
 {
     describe_number(symbols, DENSE_TOPIC_COUNT, model->units->kind);

@@ -174,6 +174,11 @@ static inline const uint16_t *prices_in(const struct model *model, uint32_t cont
     return model->prices[model->map[context]];
 }
 
+static inline enum dense_content content_of(enum region region)
+{
+    return region <= REGION_THUMB ? DENSE_CODE : region == REGION_TEXT ? DENSE_STRINGS : DENSE_DATA;
+}
+
 static inline bool is_field_stream(uint32_t stream)
 {
     return stream == STREAM_FIRST_FIELDS || stream == STREAM_SECOND_FIELDS;

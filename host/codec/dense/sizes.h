@@ -14,4 +14,8 @@ const char *dense_content_name(enum dense_content content);
  */
 bool dense_measure(struct span stream, uint32_t image_size, struct dense_sizes *sizes);
 
+/* The enum dense_content that the encoder sees at each multiple of `step`. The caller frees them.
+ */
+uint8_t *dense_label(struct span image, size_t step);
+
 #endif

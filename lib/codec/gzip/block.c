@@ -292,6 +292,7 @@ bool gzip_copy_block(struct decode_job *job, struct gzip_decoder *decoder, uint3
     gzip_copy_forward(to, from, cursor->out);
 #else
     memmove(to, from, size);
+    decode_track(job, from + size, cursor->out);
 #endif
     return true;
 }

@@ -69,6 +69,7 @@ static bool decode_sequence(struct lz4_cursor *cursor, struct decode_job *job)
         length > output_left(cursor))
         return false;
     copy_literals(cursor, job, length);
+    decode_track(job, cursor->in, cursor->out);
     if (cursor->in == cursor->in_end)
         return true;
 

@@ -1,0 +1,1 @@
+"""Fits the coefficients of `piggy compare` to the cycle meter."""
