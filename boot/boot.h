@@ -4,6 +4,7 @@
 
 #include "boot/cpu/arm.h"
 #include "boot/cpu/cpu.h"
+#include "boot/trace.h"
 #include "lib/plan/handover.h"
 
 struct failure {
@@ -20,9 +21,14 @@ struct boot {
     uint32_t console_trees[2]; /* where a tree might name the console; 0 once tried */
     struct failure failure;
     bool has_moved_all;
+    struct {
+        uint8_t loaders_conduit; /* enum psci_conduit */
+        uint8_t steps_begun;
+    } reset;
     struct handover handover;
     struct layout layout;
     struct plan plan;
+    struct trace trace;
 };
 
 /* In this copy of the stub. */

@@ -14,6 +14,7 @@ STUB_SOURCES := $(LIB_SOURCES) $(CHECKSUM_STUB_SOURCES) $(DTC_SRC_FILES) $(CPU_S
 STUB_SOURCES += $(addprefix boot/,console.c head.S loader.c memmove.S misc.c report.c string.c \
     work_area.c)
 STUB_SOURCES += boot/rom.c boot/rom_place.S
+STUB_SOURCES += $(addprefix boot/,cpu/clock.c cpu/psci.S registers.c reset.c trace.c watchdog.c)
 # Optimising the core as a whole saves a tenth of its bytes.
 CORE_FLAGS := -flto -fbuiltin -ffunction-sections -fdata-sections -fno-move-loop-invariants -fno-shrink-wrap
 $(call objects,arm,$(filter-out %.S boot/string.c,$(STUB_SOURCES))): GCC_FLAGS = $(CORE_FLAGS)

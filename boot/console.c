@@ -1,6 +1,6 @@
 #include "boot/console.h"
 
-#include "boot/cpu/arm.h"
+#include "boot/registers.h"
 #include "lib/image/part.h"
 
 /* At 50 ns a read, 50 ms: a full 32-byte FIFO drains in 33 ms at 9600 baud. */
@@ -16,17 +16,11 @@ PART(semihosting) static void semihosting_put(char character)
 
 static uint32_t read_status(const struct uart *console)
 {
-    const volatile void *status = pointer_to(console->status_addr);
-
-    return console->width == 4   ? *(const volatile uint32_t *)status
-           : console->width == 2 ? *(const volatile uint16_t *)status
-                                 : *(const volatile uint8_t *)status;
+    return register_read(console->status_addr, console->width);
 }
 
 void console_put(struct uart *console, char character)
 {
-    volatile void *data = pointer_to(console->data_addr);
-
     if (console->width == UART_SEMIHOSTING)
         semihosting_put(character);
     if (console->width == UART_SEMIHOSTING || console->width == UART_NONE)
@@ -36,10 +30,20 @@ void console_put(struct uart *console, char character)
         if (++polls == MAX_POLLS)
             console->ready_mask = console->ready_value = 0;
     }
-    if (console->width == 4)
-        *(volatile uint32_t *)data = (uint8_t)character;
-    else if (console->width == 2)
-        *(volatile uint16_t *)data = (uint8_t)character;
-    else
-        *(volatile uint8_t *)data = (uint8_t)character;
+    register_write(console->data_addr, console->width, (uint8_t)character);
+}
+
+void console_print(struct uart *console, const char *text)
+{
+    for (; *text; text++)
+        console_put(console, *text);
+}
+
+/* UARTs differ in how they say that they are empty, so this only lets the time pass. */
+void console_drain(const struct uart *console)
+{
+    if (console->width == UART_SEMIHOSTING || console->width == UART_NONE)
+        return;
+    for (int polls = 0; polls < MAX_POLLS; polls++)
+        read_status(console);
 }

@@ -6,5 +6,9 @@
 
 /* Does nothing if there is no console. */
 void console_put(struct uart *console, char character);
+void console_print(struct uart *console, const char *text);
+
+/* Waits for what was printed to leave the UART. */
+void console_drain(const struct uart *console);
 
 #endif

@@ -1,9 +1,11 @@
 /* The boot, step by step. */
+#include "boot/registers.h"
 #include "boot/report.h"
+#include "boot/reset.h"
 #include "boot/rom.h"
+#include "boot/watchdog.h"
 #include "boot/work_area.h"
 #include "lib/codec/codec.h"
-#include "lib/image/part.h"
 
 decode_function codec_decode;
 __attribute__((noreturn)) void boot_main(uint32_t machine_id, uint32_t params_addr);
@@ -25,15 +27,10 @@ static void verify_stub(void)
                        addr + (address_of(piggy_data.writes) - address_of(&stub_header)));
 }
 
-PART(register_writes) static void write_registers(void)
-{
-    for (uint32_t i = 0; i < piggy_data.write_count; i++)
-        *(volatile uint32_t *)pointer_to(piggy_data.writes[i].addr) = piggy_data.writes[i].value;
-}
-
 static void apply_board_settings(struct boot *boot)
 {
-    write_registers();
+    registers_write(AT_START);
+    watchdog_feed();
     if (piggy_data.flags & FLAG_SET_MACHINE_ID)
         boot->machine_id = piggy_data.machine_id;
 }
@@ -53,7 +50,8 @@ static void make_moves(struct boot *boot)
     for (uint32_t i = 0; i < boot->plan.move_count; i++) {
         const struct move *move = &boot->plan.moves[i];
 
-        work_area_move(boot, move->to, move->from);
+        if (!watchdog_move(boot, move->to, move->from))
+            work_area_move(boot, move->to, move->from);
         if (move->object == OBJECT_PARAMS) {
             boot->console_trees[1] = move->to;
             if (handover_leaves_stale_tree(&boot->handover, move))
@@ -84,10 +82,13 @@ static void decode_kernel(const struct boot *boot)
         .out_size = piggy_data.image_size,
         .workspace = pointer_to(boot->plan.workspace.start),
         .features = boot->cpu.features,
+        .pause = watchdog_pause_function(),
     };
 
     checksum_start(&job.checksum, job.in, range_size(payload), job.features);
     bool is_decoded = codec_decode(&job);
+
+    watchdog_sum(&job.checksum);
     struct checksum sum = checksum_finish(&job.checksum);
 
     if (!checksum_equal(&sum, &piggy_data.payload_sum))
@@ -98,20 +99,27 @@ static void decode_kernel(const struct boot *boot)
 
 void boot_in_work_area(struct boot *boot)
 {
+    trace_step(boot, STEP_ENTER_WORK_AREA);
+    watchdog_feed();
     if (!boot->has_moved_all) {
         handover_save_cmdline(&boot->handover, &boot->layout, &boot->plan,
                               work_area_of(boot)->cmdline);
         make_moves(boot);
         edit_params(boot);
         boot->has_moved_all = true;
+        trace_step(boot, STEP_MOVE);
+        watchdog_feed();
     }
     if (address_of(work_area_of(boot)) != boot->plan.work_area.start) {
         work_area_disable_mmu(boot);
         work_area_enter(boot, boot->plan.work_area);
     }
     decode_kernel(boot);
+    trace_step(boot, STEP_DECODE);
     work_area_disable_mmu(boot);
     report_progress(boot, " done, booting the kernel.\r\n");
+    trace_finish(boot);
+    watchdog_feed();
     cpu_hand_back(&boot->cpu);
     jump_to_kernel(boot->layout.zreladdr, boot->machine_id, boot->params_addr);
 }
@@ -123,12 +131,18 @@ void boot_main(uint32_t machine_id, uint32_t params_addr)
     current_boot = &boot;
     note_consoles(&boot);
     cpu_take_over(&boot.cpu);
+    trace_start(&boot);
     verify_stub();
     apply_board_settings(&boot);
     loader_survey(&boot);
+    watchdog_feed();
     make_plan(&boot);
-    if (boot.handover.superseded.kind == PARAMS_TREE)
-        report_find_console(&boot); /* before the loader's tree is overwritten */
+    if (boot.handover.superseded.kind == PARAMS_TREE) {
+        /* Before the loader's tree is overwritten. */
+        report_find_console(&boot);
+        reset_note_firmware(&boot, boot.handover.superseded.data);
+    }
+    trace_plan(&boot);
     report_progress(&boot, "Uncompressing Linux...");
     work_area_enter(&boot, boot.plan.first_work_area);
 }

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "boot/console.h"
+#include "boot/reset.h"
 #include "boot/work_area.h"
 #include "lib/image/part.h"
 #include "lib/params/text.h"
@@ -29,18 +30,12 @@ void report_find_console(struct boot *boot)
     take_stored_console(boot);
 }
 
-static void print(struct boot *boot, const char *text)
-{
-    for (; *text; text++)
-        console_put(&boot->console, *text);
-}
-
 PART(banner) void report_progress(struct boot *boot, const char *text)
 {
     if (!(piggy_data.flags & FLAG_BANNER))
         return;
     report_find_console(boot);
-    print(boot, text);
+    console_print(&boot->console, text);
 }
 
 static void print_failure_and_halt(struct boot *boot)
@@ -52,7 +47,7 @@ static void print_failure_and_halt(struct boot *boot)
     /* If the console itself traps, there is no more to be done. */
     if (!boot->failure.is_printed) {
         boot->failure.is_printed = true;
-        print(boot, "\r\npiggy: ");
+        console_print(&boot->console, "\r\npiggy: ");
         for (const char *format = boot->failure.format; *format; format++) {
             char text[HEX_DIGITS + 1] = {*format};
 
@@ -60,10 +55,11 @@ static void print_failure_and_halt(struct boot *boot)
                 text_put_hex(text, *number++, 'a');
                 format += sizeof "08x" - 1;
             }
-            print(boot, text);
+            console_print(&boot->console, text);
         }
-        print(boot, "\r\n");
+        console_print(&boot->console, "\r\n");
     }
+    reset_board(boot);
     for (;;)
         ;
 }

@@ -1,4 +1,4 @@
-/* All that the stub prints. The MMU is off whenever it does: no device is ever mapped. */
+/* All that the stub prints. The MMU is off whenever it does: no UART is ever mapped. */
 #ifndef BOOT_REPORT_H
 #define BOOT_REPORT_H
 
@@ -11,7 +11,7 @@ void report_find_console(struct boot *boot);
 /* Prints only if the image was packed with --banner. */
 void report_progress(struct boot *boot, const char *text);
 
-/* Prints and halts. The format knows only %08x, for up to four uint32_t. */
+/* Prints, and halts or resets. The format knows only %08x, for up to four uint32_t. */
 __attribute__((noreturn)) void report_failure(const char *format, ...);
 
 /* For vectors.S. */

@@ -20,10 +20,10 @@ endef
 
 CHECKSUM_SOURCES := lib/image/checksum.c
 CHECKSUM_STUB_SOURCES := lib/image/checksum_rows.S
-LIB_SOURCES := $(CHECKSUM_SOURCES) lib/image/format.c lib/image/overlay.c
+LIB_SOURCES := $(CHECKSUM_SOURCES) lib/image/format.c lib/image/overlay.c lib/image/writes.c
 LIB_SOURCES += $(addprefix lib/plan/,handover.c layout.c merge.c plan.c range.c rom.c)
 LIB_SOURCES += $(addprefix lib/params/,atags.c cmdline.c params.c text.c tree_edit.c \
-    tree_read.c tree_scan.c tree_walk.c uart.c)
+    tree_read.c tree_reset.c tree_scan.c tree_walk.c uart.c)
 
 # lib/codec/NAME/build.mk lists NAME_SOURCES for both the stub and the packer, NAME_STUB_SOURCES
 # for the stub alone, and NAME_HOST_SOURCES for the packer alone.

@@ -38,8 +38,8 @@ def add_dtb(name, card):
 
 
 @contextmanager
-def u_boot(name, card, commands, more_arguments=()):
-    """Starts U-Boot with the card, and types the commands."""
+def u_boot(name, card, commands, more_arguments=(), is_interrupted=True):
+    """Starts U-Boot with the card, and types the commands unless it is to boot by itself."""
     board, disk = BOARDS[name], card.with_name("disk")
     shell(f"mke2fs -q -t ext2 -d {card} {disk} 32M", card)
     if name == "vexpress-a9":
@@ -50,6 +50,9 @@ def u_boot(name, card, commands, more_arguments=()):
                      "-device", "virtio-blk-device,drive=card"]
         commands = commands.replace("mmc 0", "virtio 0")
     with Machine(board, RAM_SIZE, [*arguments, *more_arguments]) as machine:
+        if not is_interrupted:
+            yield machine
+            return
         machine.expect("Hit any key")
         machine.type(" ")  # harmless if it comes late: autoboot then finds nothing, and ends
         for command in [f"setenv bootargs {board.linux.bootargs}",

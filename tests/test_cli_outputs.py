@@ -115,7 +115,7 @@ def test_repack_changes_only_what_it_is_told_to(cli):
     facts = cli.inspect(cli.pack(packed, "--cmdline", "new", "--write-reg", "8=9"))
     assert (facts["cmdline"], facts["cmdline_from"]) == ("new", "both")
     assert (facts["drop_args"], facts["machine_id"]) == ("root rw", 2272)
-    assert facts["writes"] == [{"address": 8, "value": 9}]
+    assert facts["writes"] == [{"address": 8, "value": 9, "bits": 32}]
     assert cli.pack(packed, "--reset") == cli.pack(IMAGE)
     assert cli.pack(cli.pack(IMAGE, "--cmdline", "old"), "--cmdline", "") == cli.pack(IMAGE)
 

@@ -27,7 +27,10 @@ def code_size(zimage):
 @pytest.mark.parametrize("function, options", [
     ("report_progress", ["--banner"]),
     ("semihosting_put", ["--console", "semihosting"]),
-    ("write_registers", ["--write-reg", "4=5"]),
+    ("registers_write", ["--write-reg", "4=5"]),
+    ("watchdog_move", ["--watchdog-reg", "4=5"]),
+    ("reset_board", ["--on-failure", "reset"]),
+    ("trace_finish", ["--trace"]),
     ("is_dropped", ["--drop-arg", "root"]),
     ("check_packed_tree", ["--dtb"]),
     ("merge_write_line", ["--merge-cmdline", "extend"]),

@@ -3,7 +3,7 @@
 #include "boot/cpu/arm.h"
 #include "lib/image/part.h"
 
-enum { VECTORS_ALIGNMENT = 32, ARM_LIMITED = 0x41 };
+enum { VECTORS_ALIGNMENT = 32 };
 
 extern const uint32_t vectors[];
 
@@ -65,6 +65,11 @@ void cpu_cache(const struct cpu *cpu, enum cache_operation operation, uint32_t c
     typedef void routine(uint32_t control, uint32_t start, uint32_t end);
 
     ((routine *)(cache_table(cpu->family) + operation))(control, start, end);
+}
+
+PART(cp15) uint32_t cpu_id(void)
+{
+    return CP15_READ(MIDR);
 }
 
 PART(cp15) uint32_t cpu_control(void)

@@ -7,6 +7,8 @@
 
 #include "boot/cpu/cache.h"
 
+enum { ARM_LIMITED = 0x41 }; /* as the maker, in the top byte of MIDR */
+
 enum family {
     FAMILY_UNKNOWN,
     FAMILY_V4, /* StrongARM and ARM920T */
@@ -40,6 +42,9 @@ void cpu_catch_exceptions(const struct cpu *cpu);
 
 /* Restores the loader's state, but for its MMU and D-cache. */
 void cpu_hand_back(const struct cpu *cpu);
+
+/* MIDR. */
+uint32_t cpu_id(void);
 
 /* SCTLR, or HSCTLR in HYP mode. */
 uint32_t cpu_control(void);

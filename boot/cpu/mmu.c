@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "boot/cpu/arm.h"
+#include "boot/watchdog.h"
 #include "lib/cpu_features.h"
 #include "lib/image/part.h"
 
@@ -19,6 +20,7 @@ enum {
     OUTER_WRITE_BACK = 7 << 12 | BUFFERABLE, /* no write allocation: Cortex-A8 erratum 460075 */
     V4_PAGE_READ_WRITE = 0xff << 4,
     V6_PAGE_READ_WRITE = 3 << 4 | 4 << 6 | BUFFERABLE,
+    V6_DEVICE_PAGE = 3 << 4 | BUFFERABLE | 1, /* read and write; never execute */
     DOMAIN_0_CLIENT = 1,
     VECTOR_COUNT = 8,
 };
@@ -123,6 +125,25 @@ static void build_tables(const struct cpu *cpu, struct mmu_tables *tables,
         map_high_vectors(cpu, tables, bits);
 }
 
+/* From ARMv6, B alone means Device. Before, a write is unbuffered only with neither C nor B. */
+bool mmu_map_device(const struct cpu *cpu, struct mmu_tables *tables, uint32_t addr)
+{
+    bool is_v6 = cpu->family >= FAMILY_V6;
+    uint32_t *entry = &tables->sections[addr / SECTION_BYTES];
+    uint32_t wanted = (addr & -(uint32_t)SECTION_BYTES) | SECTION | SECTION_READ_WRITE |
+                      (is_v6 ? BIT_4 | BUFFERABLE : section_bits(cpu->family) & BIT_4);
+
+    /* AT91's watchdog, for one, shares the last section with the high vectors. */
+    if (*entry & COARSE_TABLE) {
+        entry = &tables->pages[addr % SECTION_BYTES / PAGE_BYTES];
+        wanted = (addr & -(uint32_t)PAGE_BYTES) | SMALL_PAGE |
+                 (is_v6 ? V6_DEVICE_PAGE : V4_PAGE_READ_WRITE);
+    }
+    if (!*entry)
+        *entry = wanted;
+    return *entry == wanted;
+}
+
 static uint32_t control_with_mmu(const struct cpu *cpu)
 {
     uint32_t control = cpu->control_without_mmu | CONTROL_MMU | CONTROL_DCACHE;
@@ -163,6 +184,7 @@ void mmu_enable(struct cpu *cpu, struct mmu_tables *tables, const struct range_s
     if (cpu->family == FAMILY_UNKNOWN)
         return;
     build_tables(cpu, tables, used, code);
+    watchdog_map(cpu, tables);
     if (cpu->entered_in_hyp) {
         hyp_leave();
         cpu_catch_exceptions(cpu);
@@ -188,8 +210,12 @@ void mmu_disable(struct cpu *cpu, const struct range_set *written, struct range 
     if (caches_in_level_1_only()) {
         cpu_cache(cpu, CACHE_CLEAN_ALL, cpu_control(), 0, 0);
     } else {
-        for (uint32_t i = 0; i < written->count; i++)
-            cpu_cache(cpu, CACHE_CLEAN, 0, written->ranges[i].start, written->ranges[i].end);
+        for (uint32_t i = 0; i < written->count; i++) {
+            const struct range *range = &written->ranges[i];
+
+            if (!watchdog_clean(cpu, range))
+                cpu_cache(cpu, CACHE_CLEAN, 0, range->start, range->end);
+        }
     }
     cpu_cache(cpu, CACHE_CLEAN_LAST, cpu->control_without_mmu, stack.start, stack.end);
     if (cpu->entered_in_hyp)

@@ -19,6 +19,12 @@ enum { CODE_RANGES = 2 };
 void mmu_enable(struct cpu *cpu, struct mmu_tables *tables, const struct range_set *used,
                 const struct range code[CODE_RANGES]);
 
+/*
+ * For watchdog_map: maps a register as Device memory that is never executed. Returns false if its
+ * place in the tables is taken by memory.
+ */
+bool mmu_map_device(const struct cpu *cpu, struct mmu_tables *tables, uint32_t addr);
+
 /* Cleans `written`, then `stack`, which may be written until the end, and turns the MMU off. */
 void mmu_disable(struct cpu *cpu, const struct range_set *written, struct range stack);
 

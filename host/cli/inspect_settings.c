@@ -3,6 +3,7 @@
 #include "host/container/piggy.h"
 #include "host/pack/inherit.h"
 #include "host/pack/settings.h"
+#include "lib/image/writes.h"
 
 static void report_tree_handling(struct report *report, uint32_t flags, bool has_packed_tree)
 {
@@ -49,6 +50,10 @@ static void report_settings(struct report *report, const struct descriptor *desc
         report_number(report, "console_data_register", console->data_addr, HEX);
     if (flags & FLAG_BANNER)
         report_flag(report, "banner", true);
+    if (flags & FLAG_TRACE)
+        report_flag(report, "trace", true);
+    if (flags & FLAG_RESET_ON_FAILURE)
+        report_text(report, "on_failure", settings_chosen(CHOICE_ON_FAILURE, flags));
     if (flags & FLAG_IGNORE_TRAILING_DTB)
         report_flag(report, "ignore_trailing_dtb", true);
     if (flags & FLAG_IGNORE_LOADER_MEMORY)
@@ -65,14 +70,21 @@ static void report_machine_id(struct report *report, const struct found_kernel *
 
 static void report_writes(struct report *report, const struct descriptor *descriptor)
 {
-    static const struct column columns[] = {{"address", 10}, {"value", 10}, {0}};
+    static const struct column columns[] = {{"address", 10}, {"value", 10}, {"bits", 4}, {0}};
+    static const char *const keys[] = {
+        [AT_START] = "writes", [TO_FEED_WATCHDOG] = "watchdog_writes", [TO_RESET] = "reset_writes"};
+    struct sized_write write;
 
-    report_table(report, "writes", columns);
-    for (uint32_t i = 0; i < descriptor->write_count; i++) {
-        report_number(report, NULL, descriptor->writes[i].addr, HEX);
-        report_number(report, NULL, descriptor->writes[i].value, HEX);
+    for (enum occasion occasion = 0; occasion < OCCASION_COUNT; occasion++) {
+        report_table(report, keys[occasion], columns);
+        for (struct write_list list = writes_of(descriptor);
+             writes_next(&list, occasion, &write);) {
+            report_number(report, NULL, write.addr, HEX);
+            report_number(report, NULL, write.value, HEX);
+            report_number(report, NULL, 8 * (uint64_t)write.size, DECIMAL);
+        }
+        report_table_end(report);
     }
-    report_table_end(report);
 }
 
 static void report_rom(struct report *report, const struct found_kernel *found)

@@ -5,6 +5,7 @@
 #include "host/cli/arguments.h"
 #include "host/cli/pack_options.h"
 #include "host/pack/settings.h"
+#include "host/pack/writes.h"
 
 #define FIELD(name) offsetof(struct settings_request, name)
 
@@ -22,6 +23,7 @@ CHOICE_READER(read_cmdline_source, CHOICE_CMDLINE_FROM)
 CHOICE_READER(read_trailing_dtb, CHOICE_TRAILING_DTB)
 CHOICE_READER(read_merge, CHOICE_MERGE)
 CHOICE_READER(read_merge_cmdline, CHOICE_MERGE_CMDLINE)
+CHOICE_READER(read_on_failure, CHOICE_ON_FAILURE)
 
 static void read_argument_name(void *field, const char *name, const char *text)
 {
@@ -33,15 +35,41 @@ static void read_argument_name(void *field, const char *name, const char *text)
     bytes_print(names, "%s%.*s", names->size ? " " : "", (int)length, text);
 }
 
-static void read_register_write(void *field, const char *name, const char *text)
+/* ADDR=VALUE, or ADDR:BITS=VALUE. */
+static void read_write(struct bytes *list, enum occasion occasion, const char *name,
+                       const char *text)
 {
-    struct register_write write;
+    char *copy = strdup(text), *value = copy;
+    char *bits = strsep(&value, "=");
+    const char *addr = strsep(&bits, ":");
 
-    parse_pair(name, text, '=', &write.addr, &write.value);
-    if (write.addr % sizeof write.value != 0)
-        usage_error("--%s: %#x is not word-aligned", name, write.addr);
-    bytes_append(field, &write, sizeof write);
+    if (!value ||
+        (bits && strcmp(bits, "8") != 0 && strcmp(bits, "16") != 0 && strcmp(bits, "32") != 0))
+        usage_error("--%s: '%s' is neither ADDR=VALUE nor ADDR:BITS=VALUE with 8, 16 or 32 bits",
+                    name, text);
+
+    struct sized_write write = {parse_number(name, addr), parse_number(name, value),
+                                bits ? parse_number(name, bits) / 8 : 4, occasion};
+
+    free(copy);
+    if (write.addr % write.size != 0)
+        usage_error("--%s: %#x is not aligned for %u bits; a narrower register is given as "
+                    "ADDR:16=VALUE or ADDR:8=VALUE",
+                    name, write.addr, 8 * write.size);
+    if ((uint64_t)write.value >> 8 * write.size)
+        usage_error("--%s: %#x does not fit in %u bits", name, write.value, 8 * write.size);
+    writes_append(list, &write);
 }
+
+#define WRITE_READER(reader, occasion)                                                             \
+    static void reader(void *field, const char *name, const char *text)                            \
+    {                                                                                              \
+        read_write(field, occasion, name, text);                                                   \
+    }
+
+WRITE_READER(read_first_write, AT_START)
+WRITE_READER(read_watchdog_write, TO_FEED_WATCHDOG)
+WRITE_READER(read_reset_write, TO_RESET)
 
 static void read_console(void *field, const char *name, const char *text)
 {
@@ -83,8 +111,16 @@ const struct command_option settings_options[] = {
      FIELD(ignores_loader_memory)},
     {"machine-id", "N", "pass this machine number, not the loader's", read_number,
      FIELD(machine_id)},
-    {"write-reg", "ADDR=VALUE", "write a word before decompressing; may be repeated",
-     read_register_write, FIELD(writes)},
+    {"write-reg", "ADDR=VALUE", "write a register (or ADDR:8, ADDR:16); may be repeated",
+     read_first_write, FIELD(writes)},
+    {"watchdog-reg", "ADDR=VALUE", "the same, but again and again until the kernel starts",
+     read_watchdog_write, FIELD(writes)},
+    {"reset-reg", "ADDR=VALUE", "the same, but after a failure, to reset the board",
+     read_reset_write, FIELD(writes)},
+    {"on-failure", "ACTION", "halt (the default) or reset", read_on_failure,
+     FIELD(choices[CHOICE_ON_FAILURE])},
+    {"trace", NULL, "print the core, the plan and the times at boot", read_flag, FIELD(traces)},
+    {"no-trace", NULL, "undo the input's --trace", read_flag, FIELD(stops_tracing)},
     {"console", "KIND:ADDR", "report failures on this UART, or by semihosting", read_console,
      FIELD(console)},
     {"rom", NULL, "run in place from NOR flash; needs --zreladdr", read_flag, FIELD(runs_from_rom)},

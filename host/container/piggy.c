@@ -58,10 +58,9 @@ static bool has_sound_layout(const struct piggy_header *header)
 const char *piggy_packer_name(const struct piggy_header *header)
 {
     const struct descriptor *descriptor = format_descriptor(header);
-    const char *names = format_argument_names(descriptor);
 
     /* Only that release wrote version 1. */
-    return descriptor->version == 1 ? "piggy 0.1.0" : names + strlen(names) + 1;
+    return descriptor->version == 1 ? "piggy 0.1.0" : format_packer_name(descriptor);
 }
 
 /* The banner ends two words before the code: one holds its NUL, the other current_boot. */

@@ -9,7 +9,8 @@
 enum { HEAP_SIZE = 65536 }; /* what Linux publishes; no loader is known to read it */
 
 static const char packer_name[] = "piggy " PIGGY_VERSION;
-_Static_assert(sizeof packer_name <= MAX_PACKER_NAME_SIZE, "readers refuse a longer one");
+_Static_assert(sizeof packer_name + sizeof(struct checksum) <= MAX_PACKER_NAME_SIZE,
+               "readers refuse a longer one");
 
 static bool prove_stream(const struct recipe *recipe, uint32_t *lead)
 {
@@ -50,6 +51,15 @@ static void append_descriptor(struct bytes *zimage, const struct recipe *recipe,
     bytes_append(zimage, bytes_text(settings->cmdline), settings->cmdline.size + 1);
     bytes_append(zimage, bytes_text(settings->names), settings->names.size + 1);
     bytes_append(zimage, packer_name, sizeof packer_name);
+    if (settings->flags & FLAG_TRACE) {
+        struct bytes aligned = {0};
+
+        bytes_append(&aligned, recipe->kernel.image.data, recipe->kernel.image.size);
+        struct checksum sum = checksum_of(aligned.data, descriptor.image_size, 0);
+
+        bytes_append(zimage, &sum, sizeof sum);
+        bytes_free(&aligned);
+    }
 }
 
 static void append_overlay(struct bytes *zimage, struct span overlay)

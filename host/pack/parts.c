@@ -1,6 +1,7 @@
 #include "host/pack/parts.h"
 
 #include "host/kernel/write_through.h"
+#include "host/pack/writes.h"
 
 bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
 {
@@ -15,6 +16,9 @@ bool parts_link_stub(const struct recipe *recipe, struct stub *stub)
         {"cp15", !recipe->kernel.lacks_cp15},
         {"semihosting", settings->console.width == UART_SEMIHOSTING},
         {"register_writes", settings->writes.size != 0},
+        {"watchdog", writes_include(settings->writes, TO_FEED_WATCHDOG)},
+        {"reset", settings->flags & FLAG_RESET_ON_FAILURE},
+        {"trace", settings->flags & FLAG_TRACE},
         {"drop_arguments", settings->names.size != 0},
         {"packed_tree", recipe->summed_dtb_size != 0},
         {"joined_line", takes_tree && settings->flags & FLAGS_JOIN_LINES},

@@ -1,5 +1,6 @@
 #include "host/pack/settings.h"
 
+#include "host/pack/writes.h"
 #include "host/util/failure.h"
 
 enum {
@@ -27,6 +28,7 @@ static const struct alternative {
                               {"rootblock", FLAG_JOIN_ROOTBLOCK},
                               {"extend", FLAG_JOIN_LINE},
                               {"replace", 0}},
+    [CHOICE_ON_FAILURE] = {{"reset", FLAG_RESET_ON_FAILURE}, {"halt", 0}},
 };
 
 const char *settings_choice_name(enum choice choice, unsigned index)
@@ -96,6 +98,25 @@ static bool apply_cmdline(struct settings *settings, const struct settings_reque
                    settings->cmdline.size, MAX_CMDLINE_SIZE - 1);
 }
 
+/* New writes replace the old ones of their own occasion. */
+static void apply_writes(struct settings *settings, const struct settings_request *request)
+{
+    for (enum occasion occasion = 0; occasion < OCCASION_COUNT; occasion++)
+        if (writes_include(request->writes, occasion))
+            writes_replace(&settings->writes, occasion, request->writes);
+    if (writes_include(request->writes, TO_RESET))
+        settings->flags |= FLAG_RESET_ON_FAILURE;
+}
+
+static bool settle_reset(struct settings *settings, const struct settings_request *request)
+{
+    if (settings->flags & FLAG_RESET_ON_FAILURE)
+        return true;
+    writes_replace(&settings->writes, TO_RESET, (struct bytes){0});
+    return !writes_include(request->writes, TO_RESET) ||
+           failure("--reset-reg does not go with --on-failure halt");
+}
+
 bool settings_apply(struct settings *settings, const struct settings_request *request)
 {
     if (request->zreladdr.known) {
@@ -114,19 +135,22 @@ bool settings_apply(struct settings *settings, const struct settings_request *re
         settings->flags |= FLAG_IGNORE_LOADER_MEMORY;
     if (request->console.width != UART_NONE)
         settings->console = request->console;
-    if (request->writes.size) {
-        settings->writes.size = 0;
-        bytes_append(&settings->writes, request->writes.data, request->writes.size);
-    }
+    if (request->traces)
+        settings->flags |= FLAG_TRACE;
+    if (request->stops_tracing)
+        settings->flags &= ~(uint32_t)FLAG_TRACE;
+    apply_writes(settings, request);
     if (!apply_names(settings, request) || !apply_cmdline(settings, request))
         return false;
     for (enum choice choice = 0; choice < CHOICE_COUNT; choice++)
         if (request->choices[choice].known)
             choose(settings, choice, choices[choice][request->choices[choice].value].flags);
+    if (!settle_reset(settings, request))
+        return false;
 
     size_t size = settings->writes.size + settings->cmdline.size + 1 + settings->names.size + 1;
-    return size <= MAX_SETTINGS_SIZE || failure("--cmdline, --drop-arg, --keep-arg and --write-reg "
-                                                "take %zu bytes, and the limit is %d",
+    return size <= MAX_SETTINGS_SIZE || failure("--cmdline, --drop-arg, --keep-arg and register "
+                                                "writes take %zu bytes, and the limit is %d",
                                                 size, MAX_SETTINGS_SIZE);
 }
 

@@ -13,7 +13,7 @@ struct settings {
     uint32_t machine_id;
     uint32_t rom_addr; /* the header's start */
     struct uart console;
-    struct bytes writes;  /* of struct register_write */
+    struct bytes writes;  /* see host/pack/writes.h */
     struct bytes cmdline; /* text */
     struct bytes names;   /* text: arguments to drop or to keep, separated by spaces */
 };
@@ -24,6 +24,7 @@ enum choice {
     CHOICE_TRAILING_DTB,
     CHOICE_MERGE,
     CHOICE_MERGE_CMDLINE,
+    CHOICE_ON_FAILURE,
     CHOICE_COUNT,
 };
 
@@ -33,6 +34,7 @@ struct settings_request {
     struct optional rom_addr;
     bool runs_from_rom, runs_from_ram;
     bool prints_banner, ignores_trailing_dtb, ignores_loader_memory;
+    bool traces, stops_tracing;
     struct uart console;
     struct bytes writes, dropped, kept; /* as above */
     const char *cmdline;

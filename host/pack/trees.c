@@ -5,7 +5,9 @@
 #include "host/container/dtb.h"
 #include "host/container/input.h"
 #include "host/pack/job.h"
+#include "host/pack/writes.h"
 #include "host/util/failure.h"
+#include "lib/params/tree_reset.h"
 
 static bool keep_dtbs(struct pack *pack)
 {
@@ -68,6 +70,24 @@ static void settle_console(struct pack *pack)
         warnings_add(pack->warnings, "%s, so a failed boot cannot say why; give --console", lack);
 }
 
+/* Only an appended tree can be judged here, and a loader may yet add PSCI. */
+static void check_reset(struct pack *pack)
+{
+    const struct settings *settings = &pack->recipe.settings;
+    struct span others = pack->recipe.dtbs, first;
+    struct syscon_reboot reboot;
+
+    if (!(settings->flags & FLAG_RESET_ON_FAILURE) || writes_include(settings->writes, TO_RESET) ||
+        !dtb_next(&others, &first))
+        return;
+
+    void *tree = dtb_copy(first);
+    if (tree_psci_conduit(tree) == PSCI_ABSENT && !tree_syscon_reboot(tree, &reboot))
+        warnings_add(pack->warnings, "the device tree has neither PSCI nor syscon-reboot, so a "
+                                     "failed boot may not reset the board; give --reset-reg");
+    free(tree);
+}
+
 bool pack_settle_dtbs(struct pack *pack)
 {
     const char *path = pack->request->dtb_path;
@@ -75,5 +95,6 @@ bool pack_settle_dtbs(struct pack *pack)
     if (!pack->request->drops_dtbs && !(path ? add_dtbs(pack, path) : keep_dtbs(pack)))
         return false;
     settle_console(pack);
+    check_reset(pack);
     return true;
 }

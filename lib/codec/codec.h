@@ -21,7 +21,11 @@ enum {
     DECODE_SLACK = 512,
     WORKSPACE_ALIGNMENT = 64,
     DECODE_TRAIL_STEP = 256,
+    PAUSE_PIECE_SIZE = 4 << 10,
 };
+
+struct decode_job;
+typedef void pause_function(struct decode_job *job, const void *position);
 
 /*
  * The input may lie inside the output (see decode_track). So a decoder calls checksum_cover
@@ -37,6 +41,8 @@ struct decode_job {
     void *workspace; /* uninitialised; the codec's row in the packer gives its size */
     uint32_t features;
     struct checksum_pass checksum; /* starts at `in` */
+    pause_function *pause;         /* or NULL; see decode_pause */
+    const void *last_pause;        /* for that function's own use */
 #ifndef PIGGY_STUB
     uint32_t lead; /* the most by which output ran ahead of input, each from its start */
     /* NULL, or for each step of the output up to its end: the input used by then, if reported. */
@@ -46,6 +52,22 @@ struct decode_job {
 
 /* Returns whether the stream was well formed and gave exactly out_size bytes. */
 typedef bool decode_function(struct decode_job *job);
+
+/*
+ * Lets the stub feed a watchdog. `position` is where the decoder is writing, in the output or the
+ * workspace. It calls this before it has gone on by 64 KiB, however little input that takes.
+ */
+static inline void decode_pause(struct decode_job *job, const void *position)
+{
+    if (job->pause)
+        job->pause(job, position);
+}
+
+/* How much of a long stretch of output to write before the next pause. */
+static inline uint32_t decode_piece(const struct decode_job *job, uint32_t size)
+{
+    return job->pause && size > PAUSE_PIECE_SIZE ? PAUSE_PIECE_SIZE : size;
+}
 
 /*
  * Tells the packer that output up to `written_end` is written while input from `unread` is still

@@ -9,17 +9,21 @@ const char *format_argument_names(const struct descriptor *descriptor)
     return cmdline + strlen(cmdline) + 1;
 }
 
+const char *format_packer_name(const struct descriptor *descriptor)
+{
+    const char *names = format_argument_names(descriptor);
+
+    return names + strlen(names) + 1;
+}
+
 uint32_t format_console_check(const struct uart *console)
 {
     const uint32_t words[] = {console->data_addr, console->status_addr, console->ready_mask,
                               console->ready_value, console->width};
     uint32_t check = PIGGY_TAG;
 
-    for (unsigned i = 0; i < sizeof words / sizeof words[0]; i++) {
-        check ^= words[i];
-        /* A product alone carries changes only upwards, so those of two top bits would cancel. */
-        check = (check ^ check >> 16) * 0x9e3779b1;
-    }
+    for (unsigned i = 0; i < sizeof words / sizeof words[0]; i++)
+        check = format_mix(check, words[i]);
     return check;
 }
 

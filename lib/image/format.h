@@ -23,7 +23,8 @@ enum {
     MAX_IMAGE_SIZE = 256 << 20,
     MAX_CMDLINE_SIZE = 1024, /* the kernel's limit, with the NUL */
     MAX_SETTINGS_SIZE = 4096,
-    MAX_PACKER_NAME_SIZE = 64,
+    MAX_PACKER_NAME_SIZE = 64, /* with the Image's sum, if that follows */
+    TRACE_TEXT_SIZE = 1536,    /* the most that FLAG_TRACE leaves in /chosen */
 };
 
 /* The start of any zImage. */
@@ -100,6 +101,9 @@ enum descriptor_flag {
     FLAG_MORE_LOWMEM_UNIT = 1 << 16,
     /* The kernel is older than 5.12, when wrappers began to check the base against the tree. */
     FLAG_OLD_BASE_RULE = 1 << 20,
+    /* The Image's checksum follows the packer's name, and ends at overlay_offset. */
+    FLAG_TRACE = 1 << 21,
+    FLAG_RESET_ON_FAILURE = 1 << 22,
     /* The kernel has a command line of its own, so what the loader's says does not count. */
     FLAG_KERNEL_FORCES_CMDLINE = 1 << 25,
     /* The file is read-only, and a copy of the stub runs in RAM. zreladdr is fixed. */
@@ -108,6 +112,7 @@ enum descriptor_flag {
     FLAG_ENTERED_BY_EFI = 1 << 30,
 };
 
+/* lib/image/writes.h says how to read a list of these. */
 struct register_write {
     uint32_t addr;
     uint32_t value;
@@ -173,7 +178,22 @@ static inline bool format_prefers_trailing_tree(const struct descriptor *descrip
            !(descriptor->flags & (FLAG_IGNORE_TRAILING_DTB | FLAG_PREFER_LOADER_DTB));
 }
 
+/* The EFI entry hands over a finished tree, with no room to grow. */
+static inline bool format_traces_into_tree(const struct descriptor *descriptor)
+{
+    return (descriptor->flags & (FLAG_TRACE | FLAG_ENTERED_BY_EFI)) == FLAG_TRACE;
+}
+
+/* Adds a word to a check. A product alone would let changes of two top bits cancel. */
+static inline uint32_t format_mix(uint32_t check, uint32_t word)
+{
+    check ^= word;
+    return (check ^ check >> 16) * 0x9e3779b1;
+}
+
 const char *format_argument_names(const struct descriptor *descriptor);
+/* From version 2 on. */
+const char *format_packer_name(const struct descriptor *descriptor);
 uint32_t format_console_check(const struct uart *console);
 
 /*

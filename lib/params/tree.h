@@ -13,6 +13,7 @@ enum {
     MAX_LPAE_TREE_SIZE = 4 << 20, /* ...unless it uses LPAE */
     /* Two nodes and six properties with their names, and 16 banks of 16 bytes. */
     TREE_EDIT_GROWTH = 640,
+    MAX_DEVICE_DEPTH = 12,
 };
 
 /* A node is its offset in the structure block, as in libfdt; negative if it is absent. */
@@ -74,6 +75,11 @@ uint64_t tree_number(const void *cells, uint32_t count);
  */
 int tree_find_device(const void *tree, const char *path, uint32_t *addr);
 
+/* That address for nodes[depth], given the nodes from the root down. `depth` is 1 or more. */
+bool tree_device_address(const void *tree, const int *nodes, int depth, uint32_t *addr);
+
+bool tree_is_enabled(const void *tree, int node);
+
 /* Steps through /memreserve/, starting from NULL. Returns the entry, or NULL after the last. */
 uint8_t *tree_next_reservation(void *tree, uint8_t *entry, struct range *range);
 
@@ -92,5 +98,8 @@ bool tree_edit(const struct params *params, const struct edits *edits);
  * would now map only a part of it.
  */
 bool tree_pack(void *tree, uint32_t old_size);
+
+/* Adds a string to /chosen of an edited tree, if its range and what the kernel maps have room. */
+bool tree_add_note(const struct params *params, const char *name, const char *text);
 
 #endif

@@ -114,10 +114,24 @@ static bool grow(void *tree, uint32_t room)
     return fdt_open_into(tree, tree, (int)room) == 0;
 }
 
+static uint32_t size_limit(uint32_t old_size)
+{
+    return old_size > MAX_TREE_SIZE ? MAX_LPAE_TREE_SIZE : MAX_TREE_SIZE;
+}
+
 bool tree_pack(void *tree, uint32_t old_size)
 {
-    return fdt_pack(tree) == 0 &&
-           fdt_totalsize(tree) <= (old_size > MAX_TREE_SIZE ? MAX_LPAE_TREE_SIZE : MAX_TREE_SIZE);
+    return fdt_pack(tree) == 0 && fdt_totalsize(tree) <= size_limit(old_size);
+}
+
+bool tree_add_note(const struct params *params, const char *name, const char *text)
+{
+    void *tree = params->data;
+    uint32_t room = range_size(params->range), limit = size_limit(fdt_totalsize(tree));
+    bool is_added = fdt_open_into(tree, tree, (int)(room < limit ? room : limit)) == 0 &&
+                    set_string(tree, child_of_root(tree, "chosen"), name, text);
+
+    return fdt_pack(tree) == 0 && is_added;
 }
 
 bool tree_edit(const struct params *params, const struct edits *edits)

@@ -14,7 +14,7 @@ struct cell_counts {
     uint32_t address, size;
 };
 
-enum { MAX_CELLS = 4, MAX_DEVICE_DEPTH = 12 };
+enum { MAX_CELLS = 4 };
 
 static struct cells property(const void *tree, int node, const char *name)
 {
@@ -84,7 +84,7 @@ static struct cell_counts cell_counts(const void *tree, int node)
                                                                  : counts;
 }
 
-static bool is_enabled(const void *tree, int node)
+bool tree_is_enabled(const void *tree, int node)
 {
     const char *status = tree_string(tree, node, "status");
 
@@ -96,7 +96,7 @@ static bool is_memory(const void *tree, int node)
     const char *type = tree_string(tree, node, "device_type");
 
     return type && strlen(type) == strlen("memory") &&
-           memcmp(type, "memory", strlen("memory")) == 0 && is_enabled(tree, node);
+           memcmp(type, "memory", strlen("memory")) == 0 && tree_is_enabled(tree, node);
 }
 
 static uint64_t chosen_number(const void *tree, int chosen, const char *name, uint64_t absent)
@@ -181,7 +181,7 @@ void tree_reserve(const struct params *params, const struct tree_index *index,
             kind = RESERVED_REUSABLE;
         if (property(tree, node, "no-map").next)
             kind = RESERVED_NO_MAP;
-        while (is_enabled(tree, node) && pop_range(&cells, counts, &range))
+        while (tree_is_enabled(tree, node) && pop_range(&cells, counts, &range))
             layout_reserve(layout, range, kind);
     }
 }
@@ -206,6 +206,23 @@ static bool translate(const void *tree, int bus, int parent, uint64_t *addr)
     return false;
 }
 
+bool tree_device_address(const void *tree, const int *nodes, int depth, uint32_t *addr)
+{
+    struct cells reg = property(tree, nodes[depth], "reg");
+    uint32_t count = cell_counts(tree, nodes[depth - 1]).address;
+
+    if (!count || reg.count < count)
+        return false;
+    uint64_t found = pop(&reg, count);
+
+    for (int bus = depth - 1; bus > 0; bus--) {
+        if (!translate(tree, nodes[bus], nodes[bus - 1], &found))
+            return false;
+    }
+    *addr = (uint32_t)found;
+    return found >> 32 == 0;
+}
+
 int tree_find_device(const void *tree, const char *path, uint32_t *addr)
 {
     int nodes[MAX_DEVICE_DEPTH + 1];
@@ -220,19 +237,7 @@ int tree_find_device(const void *tree, const char *path, uint32_t *addr)
         nodes[depth + 1] = tree_subnode(tree, nodes[depth], name, (size_t)(path - name));
         depth++;
     }
-    if (depth == 0 || *path == '/' || nodes[depth] < 0)
+    if (depth == 0 || *path == '/' || nodes[depth] < 0 || !tree_is_enabled(tree, nodes[depth]))
         return -1;
-    struct cells reg = property(tree, nodes[depth], "reg");
-    uint32_t count = cell_counts(tree, nodes[depth - 1]).address;
-
-    if (!count || reg.count < count || !is_enabled(tree, nodes[depth]))
-        return -1;
-    uint64_t found = pop(&reg, count);
-
-    for (int bus = depth - 1; bus > 0; bus--) {
-        if (!translate(tree, nodes[bus], nodes[bus - 1], &found))
-            return -1;
-    }
-    *addr = (uint32_t)found;
-    return found >> 32 ? -1 : nodes[depth];
+    return tree_device_address(tree, nodes, depth, addr) ? nodes[depth] : -1;
 }

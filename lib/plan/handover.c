@@ -180,6 +180,14 @@ static void allow_for_growth(const struct handover *handover, const struct tree_
         layout->params_growth_if_initrd_moves = growth + CMDLINE_INITRD_GROWTH;
 }
 
+PART(trace)
+static void allow_for_trace(const struct handover *handover, const struct tree_index *index,
+                            const struct piggy_header *header, struct layout *layout)
+{
+    if (handover->params.kind == PARAMS_TREE && format_traces_into_tree(format_descriptor(header)))
+        layout->params_growth += index->growth + TRACE_TEXT_SIZE;
+}
+
 void handover_survey(struct handover *handover, const struct findings *found,
                      const struct piggy_header *header, uint32_t load_addr, struct layout *layout)
 {
@@ -206,6 +214,7 @@ void handover_survey(struct handover *handover, const struct findings *found,
         tree_reserve(&handover->superseded, &found->loaders.index, layout);
     disregard_stale_initrd(handover, layout, initrd_is_cut_off);
     allow_for_growth(handover, &chosen->index, layout);
+    allow_for_trace(handover, &chosen->index, header, layout);
 }
 
 void handover_save_cmdline(struct handover *handover, const struct layout *layout,

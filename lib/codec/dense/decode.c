@@ -48,6 +48,7 @@ static void decode_block(struct dense_decoder *decoder, uint32_t kind, uint32_t 
     /* A block never writes over input that is unread, and what has been read is summed first. */
     checksum_cover(&input->job->checksum, in);
     decode_track(input->job, in, end);
+    decode_pause(input->job, decoder->next);
     if (kind == DENSE_BLOCK_STORED) {
         dense_copy_stored(input, decoder->next, end);
         dense_account(decoder, DENSE_STORED, size);

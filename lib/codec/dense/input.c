@@ -71,6 +71,7 @@ void dense_read_queue(struct dense_input *input, const struct dense_recipe *reci
         piece = piece < PIECE_ITEMS ? piece : PIECE_ITEMS;
         if (input->job->checksum.next < next_byte(input) + PIECE_INPUT)
             checksum_cover(&input->job->checksum, next_byte(input) + 2 * PIECE_INPUT);
+        decode_pause(input->job, out);
         dense_read_items(&input->reader, recipe, out, piece);
         out = (uint8_t *)out + piece * dense_item_size(recipe->item);
     }
@@ -131,6 +132,7 @@ void *dense_take(struct dense_input *input, uint32_t size, uint32_t alignment)
     if (input->damaged)
         return NULL;
     input->free = start + size;
+    decode_pause(input->job, input->free);
     return start;
 }
 

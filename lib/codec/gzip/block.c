@@ -143,7 +143,9 @@ static inline uint32_t read_repeats(struct decode_job *job, struct gzip_cursor *
                                     uint32_t start)
 {
     uint32_t bits = cursor->position - start, length = 0;
-    const uint8_t *out = cursor->out, *out_end = job->out + job->out_size;
+    const uint8_t *out = cursor->out;
+    ptrdiff_t room = job->out + job->out_size - out;
+    const uint8_t *out_end = out + (room > 0 ? decode_piece(job, (uint32_t)room) : 0);
     uint32_t first = peek(&(struct gzip_cursor){.in = cursor->in, .position = start});
 
     while (bits < 32 && !((peek(cursor) ^ first) << (32 - bits)) &&
@@ -271,6 +273,7 @@ bool gzip_decode_block(struct decode_job *job, struct gzip_decoder *decoder,
         if (run > in_left / MAX_INPUT_PER_BYTE)
             run = in_left / MAX_INPUT_PER_BYTE;
         sum_input(job, unread(cursor), cursor->out, cursor->out + run);
+        decode_pause(job, cursor->out);
         outcome = decode_run(job, decoder, cursor->out + run);
     }
 }
@@ -284,6 +287,7 @@ bool gzip_copy_block(struct decode_job *job, struct gzip_decoder *decoder, uint3
     if (size > (size_t)(job->in + job->in_size - from) ||
         size > (size_t)(job->out + job->out_size - to))
         return false;
+    decode_pause(job, to);
     sum_input(job, from + size, to, to + size);
     decode_track(job, from, to);
     cursor->position += 8 * size;

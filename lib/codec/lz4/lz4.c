@@ -40,6 +40,7 @@ static void copy_literals(struct lz4_cursor *cursor, struct decode_job *job, uin
         cursor->in += size;
         cursor->out += size;
         length -= size;
+        decode_pause(job, cursor->out);
     }
 }
 
@@ -80,8 +81,12 @@ static bool decode_sequence(struct lz4_cursor *cursor, struct decode_job *job)
     if (offset == 0 || offset > (size_t)(cursor->out - job->out) || length > output_left(cursor))
         return false;
     checksum_cover(&job->checksum, cursor->in);
-    copy_match(cursor->out, offset, length, job->features);
-    cursor->out += length;
+    for (uint32_t size; length > 0; length -= size) {
+        size = decode_piece(job, length);
+        copy_match(cursor->out, offset, size, job->features);
+        cursor->out += size;
+        decode_pause(job, cursor->out);
+    }
     decode_track(job, cursor->in, cursor->out);
     return cursor->in < cursor->in_end; /* a block ends with literals */
 }
@@ -96,6 +101,7 @@ static bool decode_block(struct lz4_cursor *cursor, struct decode_job *job)
         }
         if (cursor->in < cursor->in_stop) {
             lz4_run(cursor, job);
+            decode_pause(job, cursor->out);
             if (cursor->in >= cursor->in_stop)
                 continue;
         }

@@ -46,7 +46,7 @@ void lz4_scout(const uint8_t *in, const uint8_t *out, const uint8_t *in_stop);
 static void run_with_neon(struct lz4_cursor *cursor, struct decode_job *job)
 {
     cursor->in_stop = job->checksum.next - LZ4_OVERRUN;
-    cursor->out_stop = cursor->out_end - PIECE_OUTPUT_SIZE;
+    cursor->out_stop = cursor->out + decode_piece(job, output_left(cursor) - PIECE_OUTPUT_SIZE);
     lz4_run_neon(cursor, &job->checksum.state, job->features);
     checksum_advance(&job->checksum, cursor->in_stop + LZ4_OVERRUN);
 }

@@ -4,7 +4,8 @@
  *
  * Both may read and write 16 bytes past the block.
  *
- * In:       r0 = block (word-aligned), r1 = its size, r2 = features
+ * In:       r0 = block (word-aligned), r1 = its size, r2 = features, r3 = start of the output
+ * Out:      r0 = where the next block starts (word-aligned), if this one's size is a multiple of 16
  * Clobbers: r0-r3, ip
  */
 #include "lib/cpu_features.h"
@@ -35,10 +36,7 @@ xz_restore_arm_calls:
     push    {r4-r6, features, lr}
     mov     features, r2
     add     end, next, r1
-    orr     r3, end, #3
-    mov     r4, #0
-    strb    r4, [r3]                        @ so that a part of a word at the end is no BL
-    add     origin, next, #16 - 8           @ `next`, less this, is the PC of the first word loaded
+    add     origin, r3, #16 - 8             @ `next`, less this, is the PC of the first word loaded
     mov     opcode, #0xeb
 1:  load_four_words
     cmp     opcode, r3, lsr #24
@@ -81,7 +79,7 @@ xz_restore_thumb_calls:
     push    {r4-r9, lr}
     mov     features, r2
     add     end, next, r1
-    mov     origin, next
+    mov     origin, r3
     ldr     opcode, =0xf800f000
     orr     opcode_bits, opcode, #0x800
 .Lrestart:
@@ -95,6 +93,9 @@ xz_restore_thumb_calls:
     search_thumb r6, r5, .Lends_2_back, .Lends_here
     cmp     next, end
     bcc     .Lsearch
+.Lleave:
+    sub     next, next, #4                  @ a BL that is not yet restored may start in this word
+    bic     next, next, #3
     pop     {r4-r9, pc}
 
     .irp    back, 14, 12, 10, 8, 6, 4, 2
@@ -103,7 +104,7 @@ xz_restore_thumb_calls:
     .endr
 .Lends_here:
     cmp     next, end
-    pophi   {r4-r9, pc}
+    bhi     .Lleave
     ldrh    r3, [next, #-4]
     ldrh    r4, [next, #-2]
     sub     r12, next, origin               @ the PC

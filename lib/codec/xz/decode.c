@@ -41,8 +41,10 @@ _Static_assert(sizeof(CLzmaProb) == 2 && MODELS_ORIGIN == 1664 * sizeof(CLzmaPro
 _Static_assert(sizeof(struct workspace) <= XZ_WORKSPACE_SIZE, "the workspace is too small");
 
 #ifdef PIGGY_STUB
-void xz_restore_arm_calls(uint8_t *block, uint32_t size, uint32_t features);
-void xz_restore_thumb_calls(uint8_t *block, uint32_t size, uint32_t features);
+/* Each restores the calls in a block of the output, and returns where the next block starts. */
+uint8_t *xz_restore_arm_calls(uint8_t *block, uint32_t size, uint32_t features, const uint8_t *out);
+uint8_t *xz_restore_thumb_calls(uint8_t *block, uint32_t size, uint32_t features,
+                                const uint8_t *out);
 
 #define FIELD_AT(field, offset)                                                                    \
     _Static_assert(offsetof(CLzmaDec, field) == (offset), "symbols.S misplaces " #field)
@@ -63,8 +65,10 @@ _Static_assert(offsetof(struct workspace, lzma2.decoder) + DECODER_FEATURES ==
                    offsetof(struct workspace, features),
                "symbols.S misplaces the features");
 #else
-#define xz_restore_arm_calls(block, size, features) z7_BranchConv_ARM_Dec(block, size, 0)
-#define xz_restore_thumb_calls(block, size, features) z7_BranchConv_ARMT_Dec(block, size, 0)
+#define xz_restore_arm_calls(block, size, features, out)                                           \
+    z7_BranchConv_ARM_Dec(block, size, (uint32_t)((block) - (out)))
+#define xz_restore_thumb_calls(block, size, features, out)                                         \
+    z7_BranchConv_ARMT_Dec(block, size, (uint32_t)((block) - (out)))
 #endif
 
 /* Returns whether the LZMA2 data at `in` was well formed and filled the output. */
@@ -86,16 +90,36 @@ static bool decode_lzma2(struct decode_job *job, const uint8_t *in)
     Lzma2Dec_Init(&workspace->lzma2);
     do {
         SizeT size = in_end - in < INPUT_PIECE_SIZE ? (SizeT)(in_end - in) : INPUT_PIECE_SIZE;
+        uint32_t start = (uint32_t)lzma->dicPos;
+        uint32_t end = start + decode_piece(job, job->out_size - start);
 
+        decode_pause(job, job->out + start);
         checksum_cover(&job->checksum, in + size);
-        SRes result = Lzma2Dec_DecodeToDic(&workspace->lzma2, job->out_size, in, &size,
-                                           LZMA_FINISH_END, &status);
-        if (result != SZ_OK || size == 0)
+        SRes result =
+            Lzma2Dec_DecodeToDic(&workspace->lzma2, end, in, &size,
+                                 end == job->out_size ? LZMA_FINISH_END : LZMA_FINISH_ANY, &status);
+        if (result != SZ_OK || (size == 0 && lzma->dicPos == start))
             return false;
         decode_track(job, in, job->out + lzma->dicPos);
         in += size;
     } while (status != LZMA_STATUS_FINISHED_WITH_MARK);
     return lzma->dicPos == job->out_size;
+}
+
+static void restore_calls(struct decode_job *job, uint8_t filter)
+{
+    uint8_t *next = job->out;
+    const uint8_t *end = job->out + job->out_size;
+
+    job->out[job->out_size | 3] = 0; /* so that a part of a word at the end is no ARM BL */
+    for (bool is_last = false; !is_last && next < end;) {
+        uint32_t size = decode_piece(job, (uint32_t)(end - next));
+
+        is_last = next + size == end;
+        decode_pause(job, next);
+        next = filter == FILTER_ARM ? xz_restore_arm_calls(next, size, job->features, job->out)
+                                    : xz_restore_thumb_calls(next, size, job->features, job->out);
+    }
 }
 
 static bool is_supported(const struct headers *headers)
@@ -123,9 +147,7 @@ bool xz_decode(struct decode_job *job)
         return false;
 
     /* Only now: until the end, a match may copy any of the filtered bytes. */
-    if (filter == FILTER_ARM)
-        xz_restore_arm_calls(job->out, job->out_size, job->features);
-    else if (filter == FILTER_THUMB)
-        xz_restore_thumb_calls(job->out, job->out_size, job->features);
+    if (filter != FILTER_LZMA2)
+        restore_calls(job, filter);
     return true;
 }
