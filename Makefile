@@ -1,7 +1,7 @@
 # `make` builds build/piggy. Each folder's build.mk holds its own rules; docs/building.md lists
 # the targets and variables.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 DOWNLOADS ?= $(BUILD)/downloads
 override DOWNLOADS := $(abspath $(DOWNLOADS))
