@@ -92,7 +92,6 @@ static void make_patch_forms(struct model *model)
 {
     for (const struct patch *patch = dense_patches(model->region); patch->size; patch++) {
         uint32_t number = free_form(model);
-
         struct form *form = begin_form(model, number, 0, patch->size, DENSE_PATCH);
         /* A field has at most 16 bits. */
         uint32_t low = patch->mask >> __builtin_ctz(patch->mask) >> 16 ? patch->mask & 0xfff : 0;
@@ -145,7 +144,7 @@ static void make_forms(struct model *model, struct candidate *list, uint32_t cou
 {
     uint32_t next_site = 0;
     uint32_t next_plain = GENERAL_NARROW;
-    uint32_t left = DENSE_FORMS - 2 - MAX_PATCH_FORMS;
+    uint32_t left = DENSE_FORMS - GENERAL_FORMS - MAX_PATCH_FORMS;
 
     make_form(model,
               &(struct candidate){dense_general_pattern(4), .size = 4, .form = GENERAL_WIDE});

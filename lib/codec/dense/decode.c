@@ -74,6 +74,7 @@ static void decode_part(struct dense_decoder *decoder, uint32_t room)
     uint32_t left = dense_begin_part(input, room, &is_modelled);
 
     decoder->part_start = decoder->next;
+    decoder->items_left = DENSE_MOST_ITEMS_PER_BYTE * left;
     if (is_modelled)
         dense_read_models(decoder);
     for (uint32_t in_batch = 0; left && !input->damaged; in_batch--) {

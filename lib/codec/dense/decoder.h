@@ -15,6 +15,13 @@
  */
 #define DENSE_MOST_TAKEN(block_size) (4 * ((block_size) + DENSE_MAX_UNIT_MATCH + 1))
 
+/*
+ * Items may cost no bits, so a stream could keep the decoder busy with ones that nothing takes. A
+ * match of one byte takes two items. One of a 2-byte unit takes at most five: length, distance,
+ * operand, top byte and next head.
+ */
+enum { DENSE_MOST_ITEMS_PER_BYTE = 3 };
+
 /* The next item of a queue. */
 typedef const uint8_t *dense_queue;
 
@@ -99,6 +106,7 @@ struct dense_decoder {
     uint8_t *part_start, *next; /* in the output */
     struct dense_speller speller;
     uint8_t *queues, *queues_end;
+    uint32_t items_left; /* that the part could still take */
     uint32_t model_count;
     struct dense_model *models[DENSE_MAX_MODELS];
 #ifndef PIGGY_STUB

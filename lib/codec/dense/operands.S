@@ -16,7 +16,7 @@ dense_mode_code:
     .endr
 
 @ Gives the value of an operand, in any mode but DENSE_MODE_COPY.
-@ In: `value` is its item, and r1 the address after that; `family`; the site's `head`, `word`, `out`.
+@ In: its item in `value`, the address after that in r1, `family`, and `head`, `word` and `out`.
 @ Out: `value`, which for the families of positions is an address. Clobbers r1, r2 and `spare`.
 function dense_resolve_item
     and     spare, value, #MODE_MASK

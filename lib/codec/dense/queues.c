@@ -17,17 +17,22 @@ static void preload_table(const struct dense_tables *tables, uint32_t table, uin
     dense_preload(values, (uint32_t)(end - values) < most ? end : values + most);
 }
 
-/* Fills a queue at `start`, by the table of its items or heads, then those of its fields. Returns
- * where the next may start. */
+/*
+ * Fills a queue at `start`, and returns where the next may start. `tables` gives the number of the
+ * table of its items or heads, then those of its fields.
+ */
 static uint8_t *fill_queue(struct dense_decoder *decoder, const struct dense_model *model,
                            struct dense_recipe *recipe, const uint8_t *tables, uint8_t *start)
 {
     uint32_t size = dense_item_size(recipe->item);
-    uint32_t count = dense_read_about(&decoder->input, DENSE_TOPIC_QUEUE_SIZE,
-                                      (uint32_t)(decoder->queues_end - start) >> size / 2);
+    uint32_t room = (uint32_t)(decoder->queues_end - start);
+    uint32_t count =
+        dense_read_about(&decoder->input, DENSE_TOPIC_QUEUE_SIZE, size == 2 ? room / 2 : room / 4);
 
+    decoder->input.damaged |= count > decoder->items_left;
     if (!count)
         return start;
+    decoder->items_left -= count;
     recipe->pivot = model->tables.pivot;
     for (uint32_t i = 0; i <= (recipe->item < DENSE_SYMBOL ? recipe->item : 0); i++) {
         recipe->tables[i] = dense_table_at(recipe->pivot, tables[i]);

@@ -8,7 +8,7 @@
  */
 #include "lib/codec/dense/units.h"
 
-@ Goes to the code of the head numbered r1, unless the block is full.
+@ Goes to the code of the head numbered r1. If the block is full, r1 is kept for the next.
 .macro dispatch
     cmp     out, stop
     add     head, model, r1, lsl #HEAD_SHIFT
@@ -39,7 +39,7 @@
     .endif
 .endm
 
-@ Starts a literal: gives `entry`, and in \unit its bits and fields.
+@ Starts the code of a literal: gives `entry`, and in \unit its bits and fields. Clobbers r0 and r1.
 .macro begin_literal name, unit
     preload [r0, #QUEUE_LEAD]
 .L\name:
@@ -151,8 +151,9 @@
     .endif
 .endm
 
-@ The code of a kind of site: as a literal; as a copy, for which the loop of a match leaves `word`,
-@ or for a wide unit its halves in `word` and r2; and for when the mark that it waited for is passed.
+@ The code of a kind of site, three times. As a literal. As a copy, for which the loop of a match
+@ leaves `word`, or the halves of a wide unit in `word` and r2. And late, when the mark that it
+@ waited for is passed: see dense_next_waiter.
 .macro site name, shape, ends, family, insert
     begin_literal \name, word
     advance \shape
