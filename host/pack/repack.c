@@ -148,8 +148,15 @@ static bool load_new_kernel(struct repack_job *job, struct warnings *warnings)
     struct kernel *kernel = &job->main_kernel;
     struct input *input = &job->new_kernel;
 
-    if (!input_load(input, request->kernel_path, TAKE_AS_IMAGE, warnings))
+    input->name = file_name(request->kernel_path);
+    if (!file_read(&input->file, request->kernel_path))
         return false;
+
+    struct span content = input->file.content;
+    if (!input_parse(input, content,
+                     content.size == old.image.size ? TAKE_AS_IMAGE : request_strictness(request),
+                     warnings))
+        return failure("%s: %s", input->name, failure_text());
     *kernel = input->found.kernel;
     if (kernel->image.size == old.image.size) {
         kernel->text_offset = either(kernel->text_offset, old.text_offset);
