@@ -237,8 +237,9 @@ def test_data_after_the_stream_keeps_its_address(cli):
 def test_choice_passes_over_a_codec_that_reaches_into_the_data(cli):
     old = linux_rom(INITRD[:32 * KIB], noise=64 * KIB)
     repeats = cli.file(old_image() + INITRD[:20 * KIB].ljust(80 * KIB) * 4, "far repeats")
-    assert "ROM data" in cli.refusal(old, "--kernel", repeats)
-    new = cli.pack(old, "--kernel", repeats, "--codec", "auto", "--cpu", "arm926", "--mhz", 400,
+    kernel = "--kernel", repeats, "--text-offset", "0x8000", "--bss-size", "0x80000"
+    assert "ROM data" in cli.refusal(old, *kernel)
+    new = cli.pack(old, *kernel, "--codec", "auto", "--cpu", "arm926", "--mhz", 400,
                    "--read-speed", "1G")
     assert new.endswith(INITRD[:32 * KIB]) and "lz4 is left out" in cli.warnings
 

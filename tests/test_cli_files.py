@@ -106,6 +106,14 @@ def test_signal_leaves_no_temporary_file(cli):
     assert set(cli.folder.iterdir()) == before and cli.output.read_bytes() == b"old"
 
 
+def test_vmlinux_is_replaced_in_place_only_on_request(cli):
+    source = cli.file(vmlinux(IMAGE), "vmlinux")
+    assert "symbols" in cli.piggy("pack", source, "-o", source, status=1).stderr
+    assert source.read_bytes() == vmlinux(IMAGE)
+    cli.piggy("pack", source, "-o", source, "--codec", "lz4", "--format", "zimage")
+    assert cli.unpack(source.read_bytes()) == IMAGE
+
+
 @pytest.mark.parametrize("data", [IMAGE, vmlinux(IMAGE)], ids=["read", "mapped"])
 def test_input_that_shrinks_later_does_no_harm(cli, data):
     """The packer waits for the tree, with the kernel loaded."""

@@ -143,4 +143,5 @@ def test_new_kernel_that_does_not_suit_the_old_file(cli):
     moved = cli.file(linux_image(text_offset=0x8000, subtracts=False), "moved")
     assert "give --zreladdr" in cli.refusal(old, "--kernel", moved)
     assert "cut short" in cli.refusal(old, "--kernel", cli.file(IMAGE[:0x3000], "cut"))
+    assert "--discard data" in cli.refusal(old, "--kernel", cli.file(IMAGE + b"more" * 99, "grown"))
     assert "give --dtb or --no-dtb" in cli.refusal(old, "--kernel", cli.file(ZIMAGE + DTB, "new"))

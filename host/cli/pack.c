@@ -4,6 +4,7 @@
 #include "host/cli/arguments.h"
 #include "host/cli/pack_options.h"
 #include "host/pack/choose.h"
+#include "host/util/failure.h"
 #include "host/util/text.h"
 
 struct request {
@@ -24,6 +25,16 @@ static void check_request(const struct pack_request *request)
         usage_error("--codec auto needs --cpu, --mhz and --read-speed");
     if (request->wants_smallest)
         usage_error("--codec auto and --smallest contradict each other");
+}
+
+static bool check_symbols_survive(const struct input *input, const char *input_path,
+                                  const struct request *request)
+{
+    return !input->found.elf || input->found.piggy || request->pack.format != FORMAT_AS_INPUT ||
+           !file_is_same(input_path, request->output_path) ||
+           failure("%s: a repack in place would lose the ELF file's symbols; give another output, "
+                   "or --format zimage",
+                   input->name);
 }
 
 static void print_result(const char *path, size_t size, struct variant variant, size_t input_size)
@@ -49,7 +60,8 @@ static bool run(const char *input_path, void *fields)
     check_request(&request->pack);
 
     bool done = input_load(&input, input_path, request_strictness(&request->pack), &warnings) &&
-                file_check_writable(path) && repack_open(&job, &input, &request->pack, &warnings) &&
+                check_symbols_survive(&input, input_path, request) && file_check_writable(path) &&
+                repack_open(&job, &input, &request->pack, &warnings) &&
                 choose_and_repack(&job, &warnings, &variant, &content) &&
                 file_write(&(struct output){path, span_of(content), .durable = true}, 1);
 

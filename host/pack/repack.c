@@ -155,7 +155,8 @@ static bool load_new_kernel(struct repack_job *job, struct warnings *warnings)
     struct span content = input->file.content;
     if (!input_parse(input, content,
                      content.size == old.image.size ? TAKE_AS_IMAGE : request_strictness(request),
-                     warnings))
+                     warnings) ||
+        !losses_check(&input->whole, request->discards | LOSS_SIGNATURE | LOSS_VENDOR_HEADER))
         return failure("%s: %s", input->name, failure_text());
     *kernel = input->found.kernel;
     if (kernel->image.size == old.image.size) {

@@ -73,6 +73,15 @@ static bool read_descriptor(struct file *file, int fd)
     return true;
 }
 
+bool file_is_same(const char *path, const char *other_path)
+{
+    struct stat one, other;
+
+    return !file_is_standard(path) && !file_is_standard(other_path) && stat(path, &one) == 0 &&
+           stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
 const char *file_name(const char *path)
 {
     return file_is_standard(path) ? "standard input" : path;

@@ -21,6 +21,9 @@ static inline bool file_is_standard(const char *path)
     return path[0] == '-' && !path[1];
 }
 
+/* Whether both paths lead to one existing file. */
+bool file_is_same(const char *path, const char *other_path);
+
 /* What messages call the input at `path`. */
 const char *file_name(const char *path);
 
