@@ -40,8 +40,8 @@ def flipped(data, offset):
     return patched(data, offset, bytes([data[offset] ^ 0x10]))
 
 
-def compress(codec, data):
-    return subprocess.run([*COMPRESSORS[codec], "-c"], input=data, stdout=subprocess.PIPE,
+def compress(codec, data, *options):
+    return subprocess.run([*COMPRESSORS[codec], *options, "-c"], input=data, stdout=subprocess.PIPE,
                           check=True).stdout
 
 

@@ -180,7 +180,8 @@ def test_sabotage_that_qemu_forgives_is_noticed(zimage, name):
     core, caches_on, pattern, replacement, rule = SABOTAGE[name]
     data = sabotaged(zimage(codec="lz4").read_bytes(), pattern, replacement)
     result = check(data, all_in_the_way(core, entry.CACHES_ON if caches_on else entry.CLEAN))
-    assert rule in result.verdict.breaches
+    trapped = "unexpected abort" in result.boot.run.console  # as QEMU 9 and later do
+    assert rule in result.verdict.breaches or rule == "alignment" and trapped
 
 
 @pytest.mark.parametrize("core, judged_as, rule, text", [

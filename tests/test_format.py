@@ -44,9 +44,10 @@ def image_of_version_1(codec_number, stream, version=1, image_size=len(IMAGE)):
     return front.ljust(CODE_OFFSET, b"\0") + stub + payload
 
 
-@pytest.mark.parametrize("number, tool", [(1, "gzip"), (2, "lz4"), (3, "xz")])
+@pytest.mark.parametrize("number, tool", [(1, "gzip"), (2, "lz4"), (3, "xz --threads=1")])
 def test_version_1_unpacks_and_keeps_its_settings(cli, number, tool):
-    old = image_of_version_1(number, compress(tool, IMAGE))
+    name, *options = tool.split()
+    old = image_of_version_1(number, compress(name, IMAGE, *options))
     assert cli.unpack(old) == IMAGE
     assert cli.pack(old) == cli.pack(IMAGE, "--machine-id", "2272", "--write-reg", "0x10=1",
                                      "--cmdline", "quiet", "--cmdline-from", "both",

@@ -11,7 +11,8 @@ from qemu.boards import KIB, MIB
 
 ARMV7 = trials.V5 | trials.UNALIGNED | trials.V7
 # The choices of loop that no class of core makes: Cortex-A8 r1's, and NEON's with no scout.
-OTHER_CLASSES = {"cortex-a8": ARMV7, "cortex-a7": ARMV7 | trials.PRELOAD | trials.NEON}
+A7_IN_SVC = "cortex-a7,has_el2=off"  # in Hyp mode, the rig's MMU would be off
+OTHER_CLASSES = {"cortex-a8": ARMV7, A7_IN_SVC: ARMV7 | trials.PRELOAD | trials.NEON}
 CORES = ["arm926", "cortex-a8", "cortex-a9,neon=off", "cortex-a9"]  # one for each loop
 NOISE = random.Random(1).randbytes(66 * KIB)
 START = lz4_sequence(NOISE, 100)  # after which the NEON loop takes over
@@ -80,7 +81,7 @@ def test_of_equal_sources_the_parse_avoids_one_that_was_just_written():
         lz4_sequence(NOISE[400:410], 226, 8) + lz4_sequence(NOISE[500:520]))
 
 
-@pytest.mark.parametrize("core", [*CORES, "cortex-a7"])
+@pytest.mark.parametrize("core", [*CORES, A7_IN_SVC])
 def test_every_overlap_is_copied_right(core):
     """After each kind of literals, since the loops reach a match by a way for each."""
     def sequences(literals):

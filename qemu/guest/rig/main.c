@@ -8,7 +8,7 @@
 #include "qemu/guest/rig/memory.h"
 #include "tests/decoders/trial.h"
 
-enum { SECTIONS = 4096, SECTION_FOR_ALL = 0xc02, DOMAIN_CLIENT = 1 };
+enum { SECTIONS = 4096, CACHED_SECTION_FOR_ALL = 0xc0e, DOMAIN_CLIENT = 1 };
 enum { GUARD_SIZE = 1024, GUARD_BYTE = 0x5c };
 
 decode_function codec_decode;
@@ -58,7 +58,7 @@ static void enable_mmu(uint32_t features)
         features & FEATURE_UNALIGNED ? CONTROL_V6_UNALIGNED : CONTROL_CHECK_ALIGNMENT;
 
     for (uint32_t i = 0; i < SECTIONS; i++)
-        page_table[i] = i * MIB | SECTION_FOR_ALL;
+        page_table[i] = i * MIB | CACHED_SECTION_FOR_ALL;
     page_table[STACK_START / MIB - 1] = 0;
     for (enum buffer buffer = 0; buffer <= BUFFER_COUNT; buffer++)
         page_table[buffer_area(buffer) / MIB - 1] = 0;
