@@ -5,6 +5,7 @@
 
 #include "host/estimate/initramfs.h"
 #include "host/util/failure.h"
+#include "host/util/progress.h"
 
 static bool fits(size_t size, const struct pack_request *request)
 {
@@ -38,6 +39,7 @@ void trials_free(struct trials *trials)
 {
     for (size_t i = 0; i < trials->count; i++) {
         bytes_free(&trials->list[i].name);
+        bytes_free(&trials->list[i].stream);
         bytes_free(&trials->list[i].file);
         warnings_finish(&trials->list[i].warnings, false);
     }
@@ -71,9 +73,11 @@ static void run_trial(struct trial *trial, const struct trials *trials,
 {
     struct input output = {.name = job->input->name};
     struct warnings ignored = {0};
+    struct repack_job ready = *job;
 
+    ready.request.ready_stream = span_of(trial->stream);
     trial->is_tried = true;
-    trial->is_packed = repack(job, trial->variant, &trial->warnings, &trial->file) &&
+    trial->is_packed = repack(&ready, trial->variant, &trial->warnings, &trial->file) &&
                        input_parse(&output, span_of(trial->file), TAKE_AS_IMAGE, &ignored);
     if (trial->is_packed) {
         trial->cost =
@@ -86,11 +90,33 @@ static void run_trial(struct trial *trial, const struct trials *trials,
     input_free(&output);
 }
 
+/* One encoder on each core: xz's could not use more. One that fails is left to its trial. */
+static void encode_ahead(struct trials *trials, struct span image)
+{
+    progress_start("Compressing", (uint64_t)(trials->count - 1) * image.size);
+#pragma omp parallel for schedule(dynamic)
+    for (size_t i = 0; i < trials->count; i++) {
+        struct trial *trial = &trials->list[i];
+
+        if (!trial->is_tried && !variant_encode(trial->variant, image, &trial->stream))
+            trial->stream.size = 0;
+    }
+    progress_end();
+}
+
 bool trials_run_all(struct trials *trials, const struct repack_job *job, struct warnings *warnings)
 {
     start_trials(trials, job);
+
+    /* A quick codec goes first, so that a fault in the options shows before the long work. */
     for (size_t i = 0; i < trials->count; i++)
-        run_trial(&trials->list[i], trials, job, warnings);
+        if (trials->list[i].variant.codec->id == CODEC_LZ4)
+            run_trial(&trials->list[i], trials, job, warnings);
+    if (smallest_packed(trials))
+        encode_ahead(trials, job->main_kernel.image);
+    for (size_t i = 0; i < trials->count; i++)
+        if (!trials->list[i].is_tried)
+            run_trial(&trials->list[i], trials, job, warnings);
     return smallest_packed(trials);
 }
 

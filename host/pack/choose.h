@@ -9,6 +9,7 @@ struct trial {
     struct variant variant;
     struct bytes name; /* the variant, as it is given after --codec */
     bool is_tried, is_packed;
+    struct bytes stream; /* if it was encoded ahead */
     struct bytes file;
     struct warnings warnings;
     struct cost cost;

@@ -48,6 +48,10 @@ bool pack_stream(struct span image, const struct pack_request *request, struct b
         file_close(&file);
         return done && (stream->size || failure("%s: the file is empty", file_name(path)));
     }
+    if (request->ready_stream.size) {
+        bytes_append(stream, request->ready_stream.data, request->ready_stream.size);
+        return true;
+    }
     progress_start("Compressing", image.size);
     done = variant_encode(request_variant(request), image, stream);
     progress_end();

@@ -24,6 +24,7 @@ static bool append_zimage(const struct rebuilding *rebuilding, const struct foun
     if (found->is_secondary) {
         kernel = &found->kernel;
         request.kernel_path = request.stream_path = NULL;
+        request.ready_stream = (struct span){0};
     }
 
     bool done = pack_zimage(found, kernel, &request, rebuilding->warnings, &packed);

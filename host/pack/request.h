@@ -14,6 +14,7 @@ struct pack_request {
     const struct codec *codec; /* or NULL */
     const char *kernel_path;   /* of a kernel to put in place of the input's, or NULL */
     const char *stream_path;   /* or NULL */
+    struct span ready_stream;  /* the main kernel's Image in this codec, or empty */
     bool wants_smallest;
     bool chooses_codec; /* the one that starts soonest on `board` */
     struct board board;
