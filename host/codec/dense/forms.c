@@ -48,7 +48,7 @@ static struct form *begin_form(struct model *model, uint32_t number, uint32_t bi
 
     model->forms[number] = (struct form){
         .bits = bits,
-        .kind = {(uint8_t)model->units->kind, (uint8_t)size, (uint8_t)role},
+        .kind = {.unit = (uint8_t)model->units->kind, .size = (uint8_t)size, .role = (uint8_t)role},
         .after_literal = context,
         .after_match = (uint16_t)(context + 1),
     };
