@@ -23,7 +23,7 @@ bool config_has(struct bytes config, const char *name)
 
     bytes_print(&line, "\nCONFIG_%s=y\n", name);
 
-    bool has = config.size && memmem(config.data, config.size, line.data, line.size);
+    bool has = span_contains(span_of(config), line.data, line.size);
     bytes_free(&line);
     return has;
 }

@@ -16,8 +16,6 @@ enum {
     MAX_VERSION_SIZE = 512,
 };
 
-#define HOLDS_TEXT(span, text) (memmem((span).data, (span).size, text, sizeof(text) - 1) != NULL)
-
 bool image_recognise(struct span data)
 {
     return stext_recognise(data);
@@ -58,7 +56,9 @@ bool image_ends_early(struct span image)
 /* By the names in the record of its processor. */
 static bool names_cortex_m(struct span bytes)
 {
-    return HOLDS_TEXT(bytes, "armv7m\0v7m\0");
+    static const char names[] = "armv7m\0v7m";
+
+    return span_contains(bytes, names, sizeof names);
 }
 
 bool image_check_supported(struct span data)
@@ -83,7 +83,8 @@ static bool lacks_mmu(const struct kernel *kernel, const struct stext *stext)
                           addr % PAGE_OFFSET_ALIGNMENT == text_offset_of(addr);
 
     return !stext->builds_page_tables &&
-           (!may_be_virtual || HOLDS_TEXT(kernel->image, "Allocation of length %lu from process"));
+           (!may_be_virtual ||
+            span_contains_text(kernel->image, "Allocation of length %lu from process"));
 }
 
 /* Linux's size table and the size of .bss both leave out the gap between the Image and the bss. */

@@ -25,15 +25,10 @@ struct choices {
     bool merges_memory, merges_initrd;
 };
 
-static bool has_text(struct span data, const char *text)
-{
-    return data.size && memmem(data.data, data.size, text, strlen(text));
-}
-
 /* With its NUL. The linker may have made it the tail of a longer string. */
 static bool has_string(struct span data, const char *text)
 {
-    return memmem(data.data, data.size, text, strlen(text) + 1);
+    return span_contains(data, text, strlen(text) + 1);
 }
 
 static bool has_code(struct span code, bool (*is_at)(struct span code, size_t at))
@@ -89,8 +84,10 @@ static bool makes_room_for_a_line(struct span code, size_t at)
 /* The check of the base since 5.12, and the EFI stub, know a tree's magic too. */
 static bool has_unexplained_magic(struct span code)
 {
-    return (has_text(code, "\xd0\x0d\xfe\xed") || has_text(code, "\xed\xfe\x0d\xd0")) &&
-           !has_text(code, "linux,usable-memory") && !has_text(code, "linux,uefi");
+    return (span_contains_text(code, "\xd0\x0d\xfe\xed") ||
+            span_contains_text(code, "\xed\xfe\x0d\xd0")) &&
+           !span_contains_text(code, "linux,usable-memory") &&
+           !span_contains_text(code, "linux,uefi");
 }
 
 static bool read_code(struct span code, struct choices *choices)
@@ -120,7 +117,7 @@ static bool read_config(struct span image, struct choices *choices)
     choices->mangle = config_has(config, "ARM_ATAG_DTB_COMPAT_CMDLINE_MANGLE");
     /* Mangling ignored all other tags, until the memory tags got an option of their own. */
     choices->merges_initrd =
-        !choices->mangle || has_text(span_of(config), "ARM_ATAG_DTB_COMPAT_IGNORE_MEM");
+        !choices->mangle || span_contains_text(span_of(config), "ARM_ATAG_DTB_COMPAT_IGNORE_MEM");
     choices->merges_memory = choices->merges_initrd && !ignores_memory;
     bytes_free(&config);
     return is_known;
@@ -139,7 +136,7 @@ static uint32_t flags_of(const struct choices *choices, struct span image)
     /* No option tells mvebu's mangling from the others', but its boards are all Armadas. */
     if (choices->mangle)
         return flags | FLAG_JOIN_ROOTBLOCK |
-               (has_text(image, "marvell,armada") ? FLAG_JOIN_LINE : 0);
+               (span_contains_text(image, "marvell,armada") ? FLAG_JOIN_LINE : 0);
     return flags | (choices->extend ? FLAG_JOIN_LINE : 0);
 }
 

@@ -10,5 +10,5 @@ bool image_avoids_write_back(struct span image)
         0x10, 0x0f, 0xef, 0xee, /* mcr p15, 7, r0, c15, c0, 0 */
     };
 
-    return memmem(image.data, image.size, forces_write_through, sizeof forces_write_through);
+    return span_contains(image, forces_write_through, sizeof forces_write_through);
 }

@@ -49,11 +49,9 @@ static bool is_older_than(struct span image, unsigned long major, unsigned long 
 /* Without IKCONFIG, the message with which such a kernel turns down the loader's tag tells. */
 static bool forces_cmdline(struct span image)
 {
-    static const char message[] = "Ignoring tag cmdline";
     struct bytes config = {0};
-    bool forces = config_read(image, &config)
-                      ? config_has(config, "CMDLINE_FORCE")
-                      : memmem(image.data, image.size, message, strlen(message)) != NULL;
+    bool forces = config_read(image, &config) ? config_has(config, "CMDLINE_FORCE")
+                                              : span_contains_text(image, "Ignoring tag cmdline");
 
     bytes_free(&config);
     return forces;

@@ -1,6 +1,5 @@
 /* The device trees that are appended to the zImage. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "host/container/dtb.h"
 #include "host/container/input.h"
@@ -36,11 +35,6 @@ static bool add_dtbs(struct pack *pack, const char *path)
     return recipe->summed_dtb_size || failure("%s: %s", file_name(path), failure_text());
 }
 
-static bool mentions(struct span image, const char *text)
-{
-    return memmem(image.data, image.size, text, strlen(text));
-}
-
 /* A short read loses the appended tree first, and with it the way to say so. */
 static void settle_console(struct pack *pack)
 {
@@ -62,8 +56,8 @@ static void settle_console(struct pack *pack)
         else
             lack = "the device tree names no UART that the stub knows";
         free(tree);
-    } else if (mentions(recipe->kernel.image, "Ignoring unrecognised tag") &&
-               !mentions(recipe->kernel.image, "#address-cells")) {
+    } else if (span_contains_text(recipe->kernel.image, "Ignoring unrecognised tag") &&
+               !span_contains_text(recipe->kernel.image, "#address-cells")) {
         lack = "the kernel takes only ATAGs, which name no UART";
     }
     if (lack)

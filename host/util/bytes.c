@@ -109,6 +109,16 @@ bool span_matches(struct span span, size_t offset, const void *pattern, size_t s
     return span_equal(span_slice(span, offset, size), (struct span){pattern, size});
 }
 
+bool span_contains(struct span span, const void *pattern, size_t size)
+{
+    return span.size && memmem(span.data, span.size, pattern, size);
+}
+
+bool span_contains_text(struct span span, const char *text)
+{
+    return span_contains(span, text, strlen(text));
+}
+
 uint16_t span_le16(struct span span, size_t offset)
 {
     uint16_t half = 0;

@@ -67,6 +67,10 @@ static inline struct span span_from(struct span span, size_t offset)
 bool span_equal(struct span a, struct span b);
 bool span_matches(struct span span, size_t offset, const void *pattern, size_t size);
 
+/* Whether the pattern, or the text without its NUL, stands anywhere in `span`. */
+bool span_contains(struct span span, const void *pattern, size_t size);
+bool span_contains_text(struct span span, const char *text);
+
 /* Numbers at any offset; 0 if they do not lie wholly inside `span`. */
 uint16_t span_le16(struct span span, size_t offset);
 uint32_t span_le32(struct span span, size_t offset);

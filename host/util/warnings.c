@@ -16,7 +16,7 @@ void warnings_add(struct warnings *warnings, const char *format, ...)
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
-    if (!texts->size || !memmem(texts->data, texts->size, text, strlen(text) + 1))
+    if (!span_contains(span_of(*texts), text, strlen(text) + 1))
         bytes_append(texts, text, strlen(text) + 1);
 }
 
